@@ -148,7 +148,7 @@ def jacobian(function: Function, argnums: Argnums = 0) -> Function:
         run = _Run(function, args, kwargs, argnums)
         flat: list[Any] = []
         for output in returned_tensors(run.output):
-            flat += jacobians(run.plan, output, run.sources, run.differentiable, "zero")
+            flat += jacobians(run.plan, output, run.sources, run.differentiable, zeros=True)
         delivered = iter(run.deliver(flat))
         rows = [nested.rebuild(run.inputs, delivered) for _ in nested.leaves(run.output)]
         return nested.rebuild(run.output, rows)

@@ -9,6 +9,7 @@ from itertools import starmap
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 
 from minigrad.engine import ledger, nested, passes
 from minigrad.engine.record import Node, consume
@@ -33,7 +34,7 @@ def backward(
             owners[record] = tensor
 
     gradients = _gradients(plan, targets, upstreams, create_graph)
-    added = list(zip(map(owners.get, gradients), gradients.values()))
+    added = [*zip(map(owners.get, gradients), gradients.values())]
     (enable_grad()(_add_to_grads) if create_graph else _add_to_grads)(added)
     ledger.note_backward(added)
     if not (retain_graph or create_graph):
@@ -135,7 +136,10 @@ def _gradients(
 ) -> dict[Node, Tensor]:
     if not (create_graph or for_tapes):
         found = passes.run(plan, passes.seeds_for(targets, upstreams, False))
-        return {node: passes.as_gradient(total, node) for node, total in found.items()}
+        return {
+            node: wrap(total) if type(total) is ndarray else passes.as_gradient(total, node)
+            for node, total in found.items()
+        }
     with recording(create_graph, None):
         found = passes.run(plan, passes.seeds_for(targets, upstreams, True), differentiable=True)
         gradients = {node: passes.as_gradient(total, node) for node, total in found.items()}

@@ -35,8 +35,8 @@ def reaches_a_leaf(start: Node) -> bool:
     for node in nearest_first:
         if node.consumed:
             continue
-        for _, parent in node.parents:
-            if not isinstance(parent, Record) or parent.alive_at > record.last_consumed:
+        for _, parent in node.edges:
+            if not isinstance(parent, Record) or getattr(parent, "alive_at", 0) > record.last_consumed:
                 start.alive_at = now()
                 return True
             if parent not in seen:

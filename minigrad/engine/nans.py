@@ -58,7 +58,7 @@ def report(plan: Plan, seeds: dict[Node, Array], prepare: Any) -> None:
     culprit = (makers or receivers or plan.order[-1:])[0]
     forward = has_nan(culprit.out) or any(map(has_nan, culprit.inputs))
     while forward:
-        earlier = [parent for i, parent in culprit.parents if has_nan(culprit.inputs[i])]
+        earlier = [parent for i, parent in culprit.edges if has_nan(culprit.inputs[i])]
         if not (earlier and isinstance(earlier[0], Record) and earlier[0].inputs is not None):
             break
         culprit = earlier[0]

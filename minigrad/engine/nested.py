@@ -1,7 +1,6 @@
 """Lists, tuples and dicts of tensors, nested to any depth: take them apart and put them back."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, ValuesView
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -34,23 +33,32 @@ def leaves(tree: Any) -> list[Any]:
     return leaves(list(tree.values())) if isinstance(tree, Mapping) else [tree]
 
 
-def tensors(tree: Any, role: str) -> list[Tensor]:
-    """The leaves of `tree`, each of which must be a tensor. A flat list is its own."""
-    if type(tree) is list and all(map(isinstance, tree, repeat(Tensor))):
-        return tree
-    found = leaves(reusable(tree))
+def with_tensors(tree: Any, role: str) -> tuple[Any, list[Tensor]]:
+    """`reusable(tree)` and its leaves, each of which must be a tensor. A flat list is its own."""
+    if type(tree) is list:
+        for leaf in tree:
+            if not isinstance(leaf, Tensor):
+                break
+        else:
+            return tree, tree
+    tree = reusable(tree)
+    found = leaves(tree)
     for leaf in found:
         if not isinstance(leaf, Tensor):
             raise mistakes.not_a_tensor(role, leaf)
-    return found
+    return tree, found
+
+
+def tensors(tree: Any, role: str) -> list[Tensor]:
+    return with_tensors(tree, role)[1]
 
 
 def with_upstreams(targets: Any, upstreams: Any, role: str) -> tuple[list[Tensor], list[Any]]:
     """The tensors that a pass starts from, and the upstream gradient, or None, of each."""
     if upstreams is None and isinstance(targets, Tensor):
         return [targets], [None]
-    targets = reusable(targets)
-    return tensors(targets, role), like(targets, upstreams)
+    targets, flat = with_tensors(targets, role)
+    return flat, like(targets, upstreams)
 
 
 def rebuild(tree: Any, new_leaves: Iterable[Any]) -> Any:

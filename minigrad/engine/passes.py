@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from contextvars import ContextVar, copy_context
-from functools import cache, partial
+from contextvars import ContextVar
+from functools import cache
 from operator import attrgetter
 from typing import Any
+from weakref import ref
 
 import numpy as np
+from numpy import ndarray
 
-from minigrad.engine import nans, unselected, values
+from minigrad.engine import float_errors, nans, unselected, values
 from minigrad.engine.record import Node, Record
 from minigrad.engine.reverse import Observer, Plan, sweep
 from minigrad.engine.sparse import IndexedSlices
@@ -44,7 +46,7 @@ def seeds_for(
             seed = SPREAD((seed if differentiable else value(seed)).astype(out.dtype), out.shape)
         if differentiable and not isinstance(seed, Tensor):
             seed = wrap(seed)
-        node = target._node
+        node = target if target._record is None else target._record
         seeds[node] = seeds[node] + seed if node in seeds else seed
     return seeds
 
@@ -60,8 +62,7 @@ def run(
 
     If `differentiable`, the rules run on tensors, so the pass is itself recorded.
     """
-    # In a context of its own, so that not even Ctrl-C can leave NumPy's error settings changed.
-    return copy_context().run(_run, plan, seeds, differentiable, observer, hooks)
+    return _flagging().run(_run, plan, seeds, differentiable, observer, hooks)
 
 
 _DISCARDING = frozenset({WHERE, GETITEM, GATHER, SETITEM})
@@ -70,10 +71,10 @@ _DISCARDING = frozenset({WHERE, GETITEM, GATHER, SETITEM})
 
 _op = attrgetter("op")
 _flagged = ContextVar("minigrad.flagged", default=False)
-
-
 # NumPy tells us when it makes an inf or a NaN, at no cost to any other op.
-@np.errstate(all="call", under="ignore", call=lambda *flag: _flagged.set(True))
+_flagging = float_errors.handled(all="call", under="ignore", call=lambda *flag: _flagged.set(True))
+
+
 def _run(
     plan: Plan,
     seeds: dict[Node, Array],
@@ -81,7 +82,7 @@ def _run(
     observer: Observer | None,
     hooks: bool,
 ) -> dict[Node, Array]:
-    run_hooks = partial(_run_hooks, differentiable) if hooks else None
+    run_hooks = (_run_hooks if differentiable else _run_plain_hooks) if hooks else None
     prepare: Any = _as_tensors if differentiable else None
     discarding = () if _DISCARDING.isdisjoint(map(_op, plan.order)) else _discarding(plan)
     selects = WHERE in discarding
@@ -105,7 +106,7 @@ def _discarding(plan: Plan) -> Collection[Op]:
         record.op
         for record in plan.order
         if record.op in _DISCARDING
-        for _, parent in record.parents
+        for parent in record.parents
         if type(parent) is Record
     }
 
@@ -113,7 +114,7 @@ def _discarding(plan: Plan) -> Collection[Op]:
 def _as_tensors(record: Record) -> tuple[Any, Array, tuple[Array, ...]]:
     """The values that forward saw, as tensors that stand at their places in the graph."""
     inputs = list(record.inputs)
-    for position, parent in record.parents:
+    for position, parent in record.edges:
         inputs[position] = wrap(inputs[position], parent, parent._requires_grad)
         if not isinstance(parent, Record):
             inputs[position]._trainable = parent._trainable
@@ -122,8 +123,6 @@ def _as_tensors(record: Record) -> tuple[Any, Array, tuple[Array, ...]]:
 
 def as_gradient(total: Array, node: Node) -> Tensor:
     """A fresh tensor for the gradient of `node`: sparse, if only `gather` used that leaf."""
-    if type(total) is np.ndarray:
-        return wrap(total)
     if type(total) is Scattered:
         if total.rows_only and isinstance(node, Tensor):
             return IndexedSlices._of_lookups(total)
@@ -131,6 +130,25 @@ def as_gradient(total: Array, node: Node) -> Tensor:
     if isinstance(total, Tensor):
         return total.copy()
     return wrap(total)
+
+
+def handed_out(
+    found: dict[Node, Array], sources: Sequence[Tensor], zeros: bool
+) -> list[Tensor | None]:
+    """A fresh gradient for each source, marked as its own. One not reached gets None or zeros."""
+    gradients: list[Tensor | None] = []
+    for source in sources:
+        node = source if source._record is None else source._record
+        total = found.get(node)
+        if total is None:
+            if not zeros:
+                gradients.append(None)
+                continue
+            total = np.zeros(source.shape, source.dtype)
+        gradient = wrap(total) if type(total) is ndarray else as_gradient(total, node)
+        gradient._grad_of = ref(source)
+        gradients.append(gradient)
+    return gradients
 
 
 class HookHandle:
@@ -146,7 +164,7 @@ class HookHandle:
         self._hooks.pop(self._key, None)
 
 
-def _run_hooks(differentiable: bool, node: Node, total: Array) -> Array:
+def _run_hooks(node: Node, total: Array) -> Tensor:
     gradient = as_gradient(total, node)
     for hook in list((node._hooks or {}).values()):
         new = hook(gradient)
@@ -155,5 +173,10 @@ def _run_hooks(differentiable: bool, node: Node, total: Array) -> Array:
             if new.shape != gradient.shape:
                 raise mistakes.hook_shape(new.shape, gradient.shape)
             gradient = new if new.dtype == gradient.dtype else new.astype(gradient.dtype)
+    return gradient
+
+
+def _run_plain_hooks(node: Node, total: Array) -> Array:
+    gradient = _run_hooks(node, total)
     stays_sparse = isinstance(gradient, IndexedSlices) and isinstance(node, Tensor)
-    return gradient if differentiable or stays_sparse else gradient._value
+    return gradient if stays_sparse else gradient._value

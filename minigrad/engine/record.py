@@ -35,7 +35,7 @@ class Record:
     op: Op
     inputs: tuple[Any, ...]  # the values that forward saw, settings included
     out: Any
-    parents: Sequence[tuple[int, Node]]  # (position in `inputs`, where that input came from)
+    parents: tuple["Node | None", ...]  # where each input came from, or None for a constant
     time: int
     _requires_grad: bool  # backward() comes through here; otherwise only tapes do
     tapes: int  # how many tapes still hold it
@@ -43,7 +43,12 @@ class Record:
     _hooks: "dict[object, Callable[[Tensor], Any]] | None"
     retained: "weakref.ref[Tensor] | None"  # the tensor that asked for retain_grad()
     nbytes: int  # about how much memory it holds
-    alive_at: int  # when it was last seen to lead to a leaf
+    alive_at: int  # when it was last seen to lead to a leaf, if ever
+
+    @property
+    def edges(self) -> list[tuple[int, Node]]:
+        """The position and the parent of each input that is not a constant."""
+        return [(i, parent) for i, parent in enumerate(self.parents) if parent is not None]
 
 
 LARGE = 256 * 1024

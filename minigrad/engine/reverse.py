@@ -9,12 +9,14 @@ from collections.abc import Callable, Collection, Iterable
 from operator import attrgetter
 from typing import Any, NamedTuple, Protocol
 
+from numpy import ndarray
+
 from minigrad.engine.record import Node, Record
 from minigrad.errors import recording as mistakes
 from minigrad.ops.elementwise import CAST
 from minigrad.ops.indexing import Scattered
 from minigrad.ops.op import Array
-from minigrad.ops.reductions import ADD_UP
+from minigrad.ops.reductions import ADD_UP, column_sums
 
 
 class Plan(NamedTuple):
@@ -63,7 +65,9 @@ def sweep(
         else:
             rules, out, inputs = record.op.rules, record.out, record.inputs
         arguments = (upstream, out) + inputs  # noqa: RUF005 (the quickest spelling)
-        for position, parent in record.parents:
+        position = -1
+        for parent in record.parents:
+            position += 1
             if parent not in needed:
                 continue
             contribution = local = rules[position](*arguments)
@@ -87,6 +91,8 @@ def sweep(
 def unbroadcast(gradient: Array, shape: tuple[int, ...], op: str) -> Array:
     """An input that was broadcast was used many times over, so add up the gradients of its uses."""
     given = gradient.shape
+    if given[1:] == shape and len(given) == 2 and type(gradient) is ndarray:  # a bias, most often
+        return column_sums(gradient)
     if len(given) > len(shape):
         extra = len(given) - len(shape)
         gradient = ADD_UP(gradient, tuple(range(extra)) if extra > 1 else 0, False)
@@ -111,8 +117,8 @@ def behind(targets: Iterable[Node], since: int = 0) -> Plan:
             leaves[node] = node
         elif node.time > since:
             order.append(node)
-            for _, parent in node.parents:
-                if parent not in needed and parent._requires_grad:
+            for parent in node.parents:
+                if parent not in needed and parent is not None and parent._requires_grad:
                     needed.add(parent)
                     reached.append(parent)
     order.sort(key=_time, reverse=True)
@@ -127,7 +133,7 @@ def towards(sources: Collection[Node], oldest_first: Iterable[Record]) -> Plan:
     needed = set(sources)
     order = []
     for record in oldest_first:
-        for _, parent in record.parents:
+        for parent in record.parents:
             if parent in needed:
                 needed.add(record)
                 order.append(record)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-import weakref
+from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
@@ -41,17 +40,17 @@ class GradientTape(Block):
         self._persistent, self._watch_all = persistent, watch_accessed_variables
         self._records: dict[Record, None] = {}  # the tape itself, oldest first
         self._watched: set[Node] = set()
-        self._spans: list[list[float]] = []  # the times at which it was opened and closed
+        self._times: list[int] = []  # when it was opened, closed, opened again and so on
         self._used_up = False
-        self._listed_in: list[list[GradientTape]] = []  # every scope's list that it was put in
+        self._listed_in: list[list[GradientTape]] = []  # while open, the scopes' lists of tapes
 
     def __enter__(self) -> Self:
-        if self._is_open():
+        if self._listed_in:
             raise mistakes.tape_already_open()
         if self._used_up:
             self.reset()
         self._on_leaving(self._close)
-        self._spans.append([now(), math.inf])
+        self._times.append(now())
         self._set_recording(True)
         return self
 
@@ -61,15 +60,12 @@ class GradientTape(Block):
             if self in tapes:
                 tapes.remove(self)
         self._listed_in = []
-        if self._is_open():
-            self._spans[-1][1] = now()
+        if len(self._times) % 2:
+            self._times.append(now())
 
     def __del__(self) -> None:
         if not self._used_up:
             self._let_go()
-
-    def _is_open(self) -> bool:
-        return bool(self._spans) and self._spans[-1][1] == math.inf
 
     def _set_recording(self, on: bool) -> None:
         for_backward, tapes = scope.get()
@@ -105,9 +101,9 @@ class GradientTape(Block):
         """Forget everything recorded and watched so far."""
         self._let_go()
         self._used_up = False
-        self._spans = [[now(), math.inf]] if self._is_open() else []
+        self._times = [now()] if self._listed_in else []
         self._watched = set()
-        if self._spans:
+        if self._listed_in:
             self._set_recording(True)
 
     @contextmanager
@@ -120,7 +116,7 @@ class GradientTape(Block):
             yield
         finally:
             # After Ctrl-C the collector may run this late, when it must not touch the scope.
-            if self._is_open():
+            if self._listed_in:
                 self._set_recording(not self._used_up)
 
     def gradient(
@@ -140,15 +136,8 @@ class GradientTape(Block):
                 for "none", or zeros for "zero".
         """
         targets, upstreams = nested.with_upstreams(target, output_gradients, "target")
-        sources = nested.reusable(sources)
-        flat = nested.tensors(sources, "source")
-
-        def one_pass(plan: Plan, differentiable: bool) -> list[Tensor | None]:
-            seeds = passes.seeds_for(targets, upstreams, differentiable)
-            found = passes.run(plan, seeds, differentiable)
-            return [_result(found, source, unconnected_gradients) for source in flat]
-
-        results = self._use(targets, flat, unconnected_gradients, one_pass)
+        sources, flat = nested.with_tensors(sources, "source")
+        results = self._use(_one_pass, targets, upstreams, flat, unconnected_gradients)
         ledger.note_returned("tape.gradient", flat, results)
         return results if flat is sources else nested.rebuild(sources, results)
 
@@ -164,20 +153,17 @@ class GradientTape(Block):
         """
         if not isinstance(target, Tensor):
             raise mistakes.not_a_tensor("target of a jacobian", target)
-        sources = nested.reusable(sources)
-        flat = nested.tensors(sources, "source")
-
-        def every_pass(plan: Plan, differentiable: bool) -> list[Tensor | None]:
-            return jacobians(plan, target, flat, differentiable, unconnected_gradients)
-
-        return nested.rebuild(sources, self._use([target], flat, unconnected_gradients, every_pass))
+        sources, flat = nested.with_tensors(sources, "source")
+        results = self._use(_every_pass, [target], [None], flat, unconnected_gradients)
+        return nested.rebuild(sources, results)
 
     def _use(
         self,
+        work: Callable[..., list[Tensor | None]],
         targets: Sequence[Tensor],
+        upstreams: Sequence[Any],
         sources: Sequence[Tensor],
         unconnected: str,
-        work: Callable[[Plan, bool], list[Tensor | None]],
     ) -> list[Tensor | None]:
         """Check a request and carry it out. If that succeeds, use up a tape unless persistent."""
         if self._used_up:
@@ -186,11 +172,11 @@ class GradientTape(Block):
             raise mistakes.unconnected_choice(unconnected)
         plan, outer = self._plan(targets, sources), scope.get()
         try:
-            if not self._persistent and self in outer[1]:
+            if outer[1] and not self._persistent and self in outer[1]:
                 self._set_recording(False)
             # Any tape still recording may want the gradient of this gradient.
             differentiable = bool(scope.get()[1])
-            results = work(plan, differentiable)
+            results = work(plan, targets, upstreams, sources, differentiable, unconnected == "zero")
         except BaseException:
             scope.set(outer)
             raise
@@ -198,7 +184,7 @@ class GradientTape(Block):
             if differentiable:
                 self._let_go()
             self._used_up = True
-            if not consume(self._records, tapes_leaving=1):
+            if not consume(self._records, 1):
                 self._records = {}
         return results
 
@@ -208,34 +194,37 @@ class GradientTape(Block):
                 continue
             if target._record is None and target._ledger is not None:
                 continue  # a variable, which is not computed anywhere
-            if target._node not in self._watched and not any(
-                opened < target._born < closed for opened, closed in self._spans
-            ):
-                early = not self._spans or target._born < self._spans[-1][0]
+            before = bisect(self._times, target._born)  # odd if the tape was open at the time
+            if before % 2 == 0 and target._node not in self._watched:
+                early = before < len(self._times) or not self._times
                 raise mistakes.outside_tape(target, "before" if early else "after")
         nodes = set()
         for source in sources:
-            if self._watches(source):
+            if (source._requires_grad and self._watch_all) or self._watches(source):
                 nodes.add(source if source._record is None else source._record)
             elif source._rebound is not None:
                 raise mistakes.rebound(source, sites.describe(source._rebound))
         return towards(nodes, self._records)
 
 
-def _result(found: dict[Node, Any], source: Tensor, unconnected: str) -> Tensor | None:
-    node = source if source._record is None else source._record
-    if node in found:
-        gradient = passes.as_gradient(found[node], node)
-    elif unconnected == "zero":
-        gradient = wrap(np.zeros(source.shape, source.dtype))
-    else:
-        return None
-    gradient._grad_of = weakref.ref(source)
-    return gradient
+def _one_pass(
+    plan: Plan,
+    targets: Sequence[Tensor],
+    upstreams: Sequence[Any],
+    sources: Sequence[Tensor],
+    differentiable: bool,
+    zeros: bool,
+) -> list[Tensor | None]:
+    seeds = passes.seeds_for(targets, upstreams, differentiable)
+    return passes.handed_out(passes.run(plan, seeds, differentiable), sources, zeros)
+
+
+def _every_pass(plan: Plan, targets: Sequence[Tensor], _: Any, *rest: Any) -> list[Tensor | None]:
+    return jacobians(plan, targets[0], *rest)
 
 
 def jacobians(
-    plan: Plan, target: Tensor, sources: list[Tensor], differentiable: bool, unconnected: str
+    plan: Plan, target: Tensor, sources: list[Tensor], differentiable: bool, zeros: bool
 ) -> list[Tensor | None]:
     """One pass for each element of the target, each giving one row of every Jacobian."""
     rows: list[list[Tensor | None]] = [[] for _ in sources]
@@ -244,8 +233,8 @@ def jacobians(
         one_hot.flat[element] = 1
         seeds = {target._node: wrap(one_hot) if differentiable else one_hot}
         found = passes.run(plan, seeds, differentiable)
-        for source, so_far in zip(sources, rows):
-            so_far.append(_result(found, source, unconnected))
+        for so_far, row in zip(rows, passes.handed_out(found, sources, zeros)):
+            so_far.append(row)
     results: list[Tensor | None] = []
     for source, so_far in zip(sources, rows):
         shape = target.shape + source.shape

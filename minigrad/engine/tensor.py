@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import warnings
 import weakref
-from collections.abc import Callable
-from typing import Any, Self
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy import ndarray
@@ -24,6 +24,9 @@ from minigrad.errors import recording as mistakes
 from minigrad.errors.values import forward_failed
 from minigrad.ops.op import Op
 
+if TYPE_CHECKING:
+    from minigrad.engine.tape import GradientTape
+
 _NUMBERS = frozenset({float, int, bool, np.float32, np.float64})
 _blank = object.__new__
 
@@ -32,51 +35,48 @@ def apply(op: Op, *args: Any) -> Tensor:
     """Run one op. If anything wants the gradient of one of its inputs, record it."""
     for_backward, tapes = scope.get()
     inputs: tuple[Any, ...] = ()
-    parents: tuple[tuple[int, Node], ...] = ()
+    parents: tuple[Node | None, ...] = ()
     borrowed: tuple[int, ...] = ()  # the positions of arrays that the caller could change later
-    requires_grad = False
-    position = 0
+    requires_grad = watched = False
     for arg in args:
         if isinstance(arg, Tensor):
+            inputs += (arg._value,)
             node: Any = arg._record
-            if node is None:
-                node = arg
             if for_backward and arg._requires_grad:
                 requires_grad = True
-                parents += ((position, node),)
-            elif tapes:
-                for tape in tapes:
-                    if node in tape._records or tape._watches(arg):
-                        parents += ((position, node),)
-                        break
-            arg = arg._value
-        elif type(arg) not in _NUMBERS and (position < op.operands or type(arg) is ndarray):
-            arg = values.operand(arg)
+                parents += (arg if node is None else node,)
+                continue
+            if tapes and (node is not None or arg._ledger) and _is_watched(arg, tapes):
+                watched = True
+                parents += (arg if node is None else node,)
+                continue
+        elif type(arg) in _NUMBERS or (len(inputs) >= op.operands and type(arg) is not ndarray):
+            inputs += (arg,)
+        else:
+            arg, position = values.operand(arg), len(inputs)
             if isinstance(arg, Tensor):  # it was a list of tensors
                 return apply(op, *args[:position], arg, *args[position + 1 :])
+            inputs += (arg,)
             borrowed += (position,)
-        inputs += (arg,)
-        position += 1  # noqa: SIM113 (quicker than enumerate)
+        parents += (None,)
 
+    result = _blank(Tensor)
     try:
-        out = op.forward(*inputs)
+        result._value = out = op.forward(*inputs)
     except (ValueError, IndexError) as cause:
         if type(cause) in (ValueError, IndexError):
             raise forward_failed(op.name, inputs, cause) from cause
         raise
 
-    result = _blank(Tensor)
-    result._value = out
-    result._born = time = now()
-    if parents and op.rules:
+    if (requires_grad or watched) and op.rules:
         result._record = made = Record()
         made.op = op
         made.inputs = inputs
         made.out = out
         made.parents = parents
-        made.time = time
+        made.time = result._born = now()
         made._requires_grad = result._requires_grad = requires_grad
-        made.tapes = made.alive_at = 0
+        made.tapes = 0
         made.consumed = False
         made._hooks = made.retained = None
         made.nbytes = nbytes = out.nbytes
@@ -87,11 +87,17 @@ def apply(op: Op, *args: Any) -> Tensor:
                 tape._records[made] = None
                 made.tapes += 1
     else:
-        result._record = None
-        result._requires_grad = False
+        result._born, result._record, result._requires_grad = now(), None, False
     if op.view:
         views.link(result, op, args)
     return result
+
+
+def _is_watched(tensor: Tensor, tapes: Sequence[GradientTape]) -> bool:
+    for tape in tapes:  # noqa: SIM110 (quicker than any)
+        if tensor._record in tape._records or tape._watches(tensor):
+            return True
+    return False
 
 
 def wrap(value: Any, made_by: Any = None, requires_grad: bool = False) -> Tensor:

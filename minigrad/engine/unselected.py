@@ -28,7 +28,7 @@ def shield(plan: Plan, seeds: dict[Node, Array], prepare: Prepare | None) -> Pre
     for record in plan.order:
         if record not in reach:
             continue
-        for position, parent in record.parents:
+        for position, parent in record.edges:
             if not isinstance(parent, Record) or (parent in reach and reach[parent] is None):
                 continue
             if reach[record] is None and record.op is not WHERE:
@@ -43,7 +43,7 @@ def shield(plan: Plan, seeds: dict[Node, Array], prepare: Prepare | None) -> Pre
         )
         mask = reach.get(record)
         if mask is not None and record.op.reads != "shapes":  # those only move the zeros about
-            rules = {i: partial(_masked_rule, record, i, mask) for i, _ in record.parents}
+            rules = {i: partial(_masked_rule, record, i, mask) for i, _ in record.edges}
         return rules, out, inputs
 
     return shielded

@@ -51,8 +51,8 @@ class Cache:
         candidates = chain(attributes, below, *[each.values() for each in attributes])
         places = {id(x): x for x in candidates if isinstance(x, list | dict)}.values()
         self._places = [x.values() if isinstance(x, dict) else x for x in places]
+        self._places.append([object()])  # a last item, which a change in length puts out of line
         self._contents = list(chain(*self._places))
 
     def is_current(self) -> bool:
-        contents = list(chain(*self._places))
-        return len(contents) == len(self._contents) and all(map(is_, contents, self._contents))
+        return all(map(is_, chain(*self._places), self._contents))

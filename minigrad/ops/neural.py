@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
+from numpy import maximum, ndarray
 
 from minigrad.ops.dispatch import implements
 from minigrad.ops.elementwise import WHERE
@@ -13,11 +14,18 @@ from minigrad.ops.products import MATMUL, as_rows
 from minigrad.ops.reductions import ADD_UP, MAX, Axes, as_axes, keep_axes, ones
 
 
+_NOTHING = bytes(1 << 21)  # never written to, so it takes up no memory
+
+
+@lru_cache(maxsize=64)
+def _zeros(shape: tuple[int, ...], dtype: Any) -> Any:
+    return ndarray(shape, dtype, _NOTHING)
+
+
 def _relu(x: Any) -> Any:
-    if 256 < x.size <= 1 << 18 and x.flags.c_contiguous:
-        zeros = np.zeros(x.shape, x.dtype)  # NumPy has its fast loop for two arrays only
-        return np.maximum(x, zeros, out=zeros)
-    return np.maximum(x, 0)
+    if 0 < x.nbytes <= len(_NOTHING) and x.flags.c_contiguous and x.dtype.kind == "f":
+        return maximum(x, _zeros(x.shape, x.dtype))  # NumPy has its fast loop for two arrays only
+    return maximum(x, 0)
 
 
 RELU = Op(
@@ -153,12 +161,15 @@ LOGSUMEXP = Op(
 
 
 def _linear(x: Any, weight: Any, bias: Any) -> Any:
-    if type(x) is not np.ndarray or weight.ndim != 2:
+    if type(x) is not ndarray or weight.ndim != 2:
         raise ValueError("it needs an array and a matrix of weights")
     if x.ndim != 2:
         return _linear(as_rows(x), weight, bias).reshape(*x.shape[:-1], len(weight))
     out = MATMUL.forward(x, weight.T)
-    return np.add(out, bias, out if out.dtype is bias.dtype else None)
+    if out.dtype is not bias.dtype:
+        return out + bias
+    out += bias
+    return out
 
 
 # One op and not three, so that a layer is one box in a picture and one step of the loop.
@@ -172,25 +183,39 @@ LINEAR = Op(
 )
 
 
+@lru_cache(maxsize=16)
+def _row_starts(rows: int, columns: int) -> Any:
+    return np.arange(0, rows * columns, columns)
+
+
+_identity = lru_cache(maxsize=16)(lambda size, dtype: np.eye(size, dtype=dtype))
+
+
 def _cross_entropy(x: Any, labels: Any, memo: list[Any]) -> Any:
     """The mean over rows of -log_softmax(x)[row, label]. It leaves softmax(x) in `memo`."""
-    scores = _scores(x)
-    shifted = scores - _peak(scores, 1)
-    weights = np.exp(shifted)
-    totals = weights.dot(ones(x.shape[1], weights.dtype))
-    weights /= totals[:, None]
-    memo[:] = x, weights
-    losses = np.log(totals)
-    losses -= shifted[_rows(len(x)), labels]
-    return losses.dot(ones(len(x), losses.dtype)) / len(x) if x.itemsize > 2 else losses.mean()
+    (rows, classes), dtype = x.shape, x.dtype
+    places = _row_starts(rows, classes) + labels.astype(int, copy=False)
+    # Between these limits no probability overflows or vanishes, so the scores need no shifting.
+    if x.itemsize > 2 and x.item(x.argmin()) > -30 and x.item(x.argmax()) < 30:
+        probabilities = np.exp(x)
+        probabilities /= probabilities.dot(ones(classes, dtype))[:, None]
+        logs = np.log(probabilities.ravel()[places])
+    else:
+        every_log = _log_softmax(x, 1)
+        probabilities, logs = np.exp(every_log), every_log.ravel()[places]
+    memo[:] = x, probabilities
+    return 0 - (logs.dot(ones(rows, dtype)) / rows if x.itemsize > 2 else logs.mean())
 
 
 def _cross_entropy_rule(g: Array, out: Array, x: Array, labels: Any, memo: list[Any]) -> Array:
-    shape = x.shape
-    one_hot = np.zeros(shape, g.dtype, _order(shape))
-    one_hot[_rows(shape[0]), value(labels)] = 1
+    rows, classes = x.shape
+    if classes <= 64:
+        one_hot = _identity(classes, g.dtype).take(value(labels), 0)
+    else:
+        one_hot = np.zeros((rows, classes), g.dtype)
+        one_hot[_rows(rows), value(labels)] = 1
     probabilities = memo[1] if memo and memo[0] is x else SOFTMAX(x, 1)
-    return g / shape[0] * (probabilities - one_hot)
+    return g / rows * (probabilities - one_hot)
 
 
 CROSS_ENTROPY = Op("cross_entropy", _cross_entropy, _cross_entropy_rule, reads="inputs")

@@ -11,6 +11,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
+
 Array: TypeAlias = Any
 """A NumPy array, a number or a tensor. Everything in `ops` works on all three."""
 
@@ -19,6 +21,8 @@ Reads: TypeAlias = Literal["all", "inputs", "out", "shapes"]
 
 OPS: dict[str, "Op"] = {}
 """Every built-in op that has local rules, by name."""
+
+_BARE = frozenset({np.ndarray, np.float32, np.float64, int})  # quicker to rule out by type
 
 
 class Recordable:
@@ -71,9 +75,11 @@ class Op:
             OPS[name] = self
 
     def __call__(self, *args: Array) -> Array:
-        for arg in args[:1] if self.operands == 1 else args:
-            if isinstance(arg, Recordable):
+        for arg in args:
+            if type(arg) not in _BARE and isinstance(arg, Recordable):
                 return arg._apply(self, *args)
+            if self.operands == 1:
+                break
         return self.forward(*args)
 
     def __repr__(self) -> str:

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from minigrad.errors.numpy_calls import misfit
@@ -14,7 +15,7 @@ from minigrad.ops.shapes import arranged, integers
 
 def _matmul(x: Any, y: Any) -> Any:
     """On matrices, `dot` has half the overhead. It takes a lone 0 times NaN for 0, though."""
-    both = type(x) is type(y) is np.ndarray and x.ndim == y.ndim == 2
+    both = type(x) is type(y) is ndarray and x.ndim == y.ndim == 2
     return x.dot(y) if both and x.size > 1 < y.size else np.matmul(x, y)
 
 

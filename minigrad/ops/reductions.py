@@ -107,17 +107,16 @@ def ones(length: int, dtype: Any) -> Any:
     return np.ones(length, dtype)
 
 
+def column_sums(x: Any) -> Any:
+    """NumPy's own sum is slow along an axis of a matrix. A product with ones is not."""
+    return ones(len(x), x.dtype).dot(x) if len(x) <= 1 << 16 else _sum(x, 0)
+
+
 def _add_up(x: Any, axis: Axes, keepdims: bool) -> Any:
-    # NumPy's own sum is slow along an axis of a matrix. A product with ones is not.
     if x.ndim == 2 and type(axis) is int and -2 <= axis < 2 and x.dtype.kind == "f":
-        length = x.shape[axis]
-        if length <= 1 << 16:
-            if axis % 2:
-                total = x.dot(ones(length, x.dtype))
-                return total[:, None] if keepdims else total
-            total = ones(length, x.dtype).dot(x)
-            return total[None] if keepdims else total
-    elif x.ndim > 2 and axis in (-1, x.ndim - 1) and x.size and x.flags.c_contiguous:
+        total = column_sums(x.T if axis % 2 else x)
+        return total if not keepdims else total[:, None] if axis % 2 else total[None]
+    if x.ndim > 2 and axis in (-1, x.ndim - 1) and x.size and x.flags.c_contiguous:
         total = _add_up(x.reshape(-1, x.shape[-1]), 1, False).reshape(x.shape[:-1])
         return total[..., None] if keepdims else total
     return _sum(x, axis, None, None, keepdims)

@@ -1,12 +1,14 @@
 """Adam and AdamW, with PyTorch's formulas."""
 
 import math
+from functools import lru_cache
 from typing import Any, Unpack
 
 import numpy as np
+from numpy import divide, multiply, sqrt
 
 from minigrad.errors.values import bad_value
-from minigrad.optim.optimizer import Optimizer, SharedOptions
+from minigrad.optim.optimizer import Optimizer, SharedOptions, Update
 from minigrad.optim.settings import Settings, as_arrays, attribute, check_range, either, number
 
 
@@ -81,35 +83,45 @@ class Adam(Optimizer):
         both = ("exp_avg", "exp_avg_sq")
         return (*both, "max_exp_avg_sq") if settings["amsgrad"] else both
 
-    def _update(self, w: Any, g: Any, state: dict[str, Any], settings: Settings) -> Any:
+    def _update(self, settings: Settings, dtype: Any) -> Update:
         lr, decay, (beta_1, beta_2) = settings["lr"], settings["weight_decay"], settings["betas"]
-        if decay and self._decoupled:
-            w = w * (1 - lr * decay)
-        elif decay:
-            g = g + decay * w
+        eps, amsgrad, decoupled = settings["eps"], settings["amsgrad"], self._decoupled
+        old_1, new_1, old_2, new_2 = as_arrays(dtype, beta_1, 1 - beta_1, beta_2, 1 - beta_2)
 
-        # One scratch array serves every line, and ends up as the new weights.
-        mean, square = state["exp_avg"], state["exp_avg_sq"]
-        old_1, new_1, old_2, new_2 = as_arrays(w.dtype, beta_1, 1 - beta_1, beta_2, 1 - beta_2)
-        scratch = g * new_1
-        mean *= old_1
-        mean += scratch  # mean = β₁ mean + (1 − β₁) g
-        np.multiply(g, g, scratch)
-        scratch *= new_2
-        square *= old_2
-        square += scratch  # square = β₂ square + (1 − β₂) g²
-        if settings["amsgrad"]:
-            square = np.maximum(state["max_exp_avg_sq"], square, out=state["max_exp_avg_sq"])
+        def update(w: Any, g: Any, state: dict[str, Any]) -> Any:
+            if decay and decoupled:
+                w = w * (1 - lr * decay)
+            elif decay:
+                g = g + decay * w
 
-        # Both means start at zero, so early on they are too small by these factors.
-        bias_1 = 1 - beta_1 ** state["step"]
-        root_bias_2 = math.sqrt(1 - beta_2 ** state["step"])
-        np.sqrt(square, scratch)
-        scratch += settings["eps"] * root_bias_2
-        np.divide(mean, scratch, scratch)
-        scratch *= -lr * root_bias_2 / bias_1
-        scratch += w  # w − lr (mean / bias₁) / (√(square / bias₂) + ε)
-        return scratch
+            # One scratch array serves every line, and ends up as the new weights.
+            mean, square = state["exp_avg"], state["exp_avg_sq"]
+            scratch = g * new_1
+            mean *= old_1
+            mean += scratch  # mean = β₁ mean + (1 − β₁) g
+            multiply(g, g, scratch)
+            scratch *= new_2
+            square *= old_2
+            square += scratch  # square = β₂ square + (1 − β₂) g²
+            if amsgrad:
+                square = np.maximum(state["max_exp_avg_sq"], square, out=state["max_exp_avg_sq"])
+
+            rate, floor = _corrected(state["step"], lr, eps, beta_1, beta_2, dtype)
+            sqrt(square, scratch)
+            scratch += floor
+            divide(mean, scratch, scratch)
+            scratch *= rate
+            scratch += w  # w − lr (mean / bias₁) / (√(square / bias₂) + ε)
+            return scratch
+
+        return update
+
+
+@lru_cache(maxsize=8)
+def _corrected(step: int, lr: float, eps: float, beta_1: float, beta_2: float, dtype: Any) -> Any:
+    """`-lr` and `eps`, scaled to make up for both means starting at zero, and so too small."""
+    bias_1, root_bias_2 = 1 - beta_1**step, math.sqrt(1 - beta_2**step)
+    return np.array(-lr * root_bias_2 / bias_1, dtype), np.array(eps * root_bias_2, dtype)
 
 
 class AdamW(Adam):

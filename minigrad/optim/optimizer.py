@@ -4,14 +4,14 @@ The only difference between the two styles is where the gradients come from: `st
 parameter's `.grad`, and `apply_gradients()` is handed them.
 """
 
-from collections.abc import Iterable, Mapping
-from contextvars import copy_context
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 import numpy as np
+from numpy import ascontiguousarray
 from numpy.typing import NDArray
 
-from minigrad.engine import ledger, nested, sites, writes
+from minigrad.engine import float_errors, ledger, nested, sites, writes
 from minigrad.engine.scope import enable_grad, no_grad
 from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.tensor import Tensor
@@ -23,8 +23,13 @@ from minigrad.optim.accumulator import GradientAccumulator
 from minigrad.optim.pairs import Pair
 from minigrad.optim.settings import Settings, attribute, either, number
 
-Recipe = tuple[Settings, tuple[str, ...], bool]
-"""A group's settings, the names of its moments, and whether absent rows stay as they are."""
+Update = Callable[[Any, Any, dict[str, Any]], Any]
+"""`update(w, g, state)` gives the new weights as a new array. It may change only the moments."""
+
+Recipe = tuple[np.dtype[Any], Update, dict[str, Any], tuple[str, ...] | None]
+"""A variable's dtype, update and state and, if absent rows stay as they are, its moments' names."""
+
+_quietly = float_errors.handled(all="ignore")  # an overflow must not stop an update half way
 
 
 class SharedOptions(TypedDict, total=False):
@@ -53,6 +58,8 @@ class Optimizer:
     """
 
     _cleared_at = 0
+    _valid_groups: Sequence[Settings] = ()  # the groups as they were when last checked
+    _recipes: dict[Tensor, Recipe]  # worked out from those
 
     def __init__(
         self,
@@ -80,8 +87,6 @@ class Optimizer:
 
         self.iterations = 0
         self.param_groups: list[Settings] = [{**self._defaults, "params": []}]
-        self._checked: list[Settings] = []  # the groups as they were when last found valid
-        self._recipes: list[Recipe] = []  # what an update needs to know of each of those
         self._places: dict[Tensor, int] = {}  # each variable's position in the next three lists
         self._variables: list[Tensor] = []
         self._groups: list[int] = []
@@ -103,8 +108,8 @@ class Optimizer:
     def _moves_only_given_rows(self, settings: Settings) -> bool:
         raise NotImplementedError
 
-    def _update(self, w: Any, g: Any, state: dict[str, Any], settings: Settings) -> Any:
-        """The new weights, as a new array. It may change the moments, but not `w` or `g`."""
+    def _update(self, settings: Settings, dtype: np.dtype[Any]) -> Update:
+        """The update, for these settings and weights of this dtype."""
         raise NotImplementedError
 
     # Setting up.
@@ -237,13 +242,13 @@ class Optimizer:
 
     def _accumulate(self, given: list[Pair], weight: float) -> None:
         try:
-            changed = self.param_groups != self._checked
+            changed = self.param_groups != self._valid_groups
         except ValueError:  # an array or another tensor was put in, and == has no one answer
             changed = True
         if changed:
             self._check_groups()
         if self._every == 1:
-            copy_context().run(self._apply, given)
+            _quietly().run(self._apply, given)
             return
         by_variable = dict(given)
         self._accumulator.add([by_variable.get(w) for w in self._variables], weight)
@@ -256,9 +261,8 @@ class Optimizer:
             raise mistakes.rebuilt()
         for group in self.param_groups:
             self._check(group)
-        checked = [{**group, "params": list(group["params"])} for group in self.param_groups]
-        self._recipes = [(g, self._moments(g), self._moves_only_given_rows(g)) for g in checked]
-        self._checked = checked
+        self._recipes = {}
+        self._valid_groups = [{**g, "params": list(g["params"])} for g in self.param_groups]
 
     def flush(self) -> None:
         """Under `gradient_accumulation_steps`, update now with whatever has been accumulated."""
@@ -267,7 +271,7 @@ class Optimizer:
             means = self._accumulator.result()
             self._accumulator.reset()
             given = [(w, g) for w, g in zip(self._variables, means) if g is not None]
-            copy_context().run(self._apply, given)
+            _quietly().run(self._apply, given)
 
     def _clipped(self, given: list[Pair]) -> list[Pair]:
         ((how, limit),) = self._clip.items()
@@ -281,43 +285,43 @@ class Optimizer:
                 gradients = [clipping.by_value(gradient, limit) for gradient in gradients]
         return [(w, gradient) for (w, _), gradient in zip(given, gradients)]
 
-    @np.errstate(all="ignore")  # whatever NumPy is set to do, an overflow must not stop us half way
+    def _recipe(self, variable: Tensor) -> Recipe:
+        place, w = self._places[variable], variable._value
+        settings, state = self._valid_groups[self._groups[place]], self._states[place]
+        moments = self._moments(settings)
+        for name in moments:
+            if name not in state:
+                state[name] = np.zeros(w.shape or 1, w.dtype)
+            elif state[name].dtype is not w.dtype:  # the model was cast, or the state loaded
+                state[name] = state[name].astype(w.dtype)
+        # With no moments, going by rows only saves time, and on a tiny table not even that.
+        by_rows = self._moves_only_given_rows(settings) and (moments or w.size > 2048)
+        return w.dtype, self._update(settings, w.dtype), state, moments if by_rows else None
+
     def _apply(self, given: list[Pair]) -> None:
-        """Everything has been checked, so from here on nothing fails.
-
-        Run it in a copy of the context, so that Ctrl-C cannot leave NumPy's warnings off.
-        """
+        """Everything has been checked, so from here on nothing fails."""
+        recipes = self._recipes
         for variable, gradient in self._clipped(given) if self._clip else given:
-            place = self._places[variable]
-            settings, moments, by_rows = self._recipes[self._groups[place]]
-            state, w = self._states[place], variable._value
-            for name in moments:
-                if name not in state:
-                    state[name] = np.zeros(w.shape or 1, w.dtype)
-                elif state[name].dtype is not w.dtype:  # the model was cast, or the state loaded
-                    state[name] = state[name].astype(w.dtype)
+            w = variable._value
+            if variable not in recipes or recipes[variable][0] is not w.dtype:
+                recipes[variable] = self._recipe(variable)
+            dtype, update, state, moments = recipes[variable]
             state["step"] += 1
-
-            # With no moments, going by rows only saves time, and on a tiny table not even that.
-            if type(gradient) is IndexedSlices and by_rows and (moments or w.size > 2048):
+            if moments is not None and type(gradient) is IndexedSlices:
                 # The same update, on just the rows that the gradient touches.
                 rows, g = gradient.coalesce()._joined()
                 part = state | {name: state[name].take(rows, 0) for name in moments}
-                g, w = value(g).astype(w.dtype, copy=False), w.take(rows, 0)
-                writes.update(variable, self._update(w, g, part, settings), rows)
+                new = update(w.take(rows, 0), ascontiguousarray(value(g), dtype), part)
+                del w  # or the table would have a second holder, and be copied
+                writes.update(variable, new, rows)
                 for name in moments:
                     state[name][rows] = part[name]
-                continue
-
-            g = gradient._value
-            if g.dtype is not w.dtype or not g.flags.c_contiguous:
+            else:
                 # The new weights take g's order in memory, and a matrix product's rounding
                 # depends on that. Loaded weights are in C order, so resuming needs it here too.
-                g = g.astype(w.dtype, "C")
-            if w.ndim:
-                writes.update(variable, self._update(w, g, state, settings))
-            else:  # NumPy cannot write into a lone number
-                writes.update(variable, self._update(w[None], g[None], state, settings)[0])
+                # It also gives a lone number an axis, without which NumPy cannot write into it.
+                new = update(w, ascontiguousarray(gradient._value, dtype), state)
+                writes.update(variable, new if w.ndim else new[0])
         self.iterations += 1
 
     def state_dict(self) -> dict[str, NDArray[Any]]:
@@ -329,7 +333,8 @@ class Optimizer:
         saving.load(self, state)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_cleared_at": 0}  # another process has another clock
+        # Another process has another clock, and works out its own recipes.
+        return vars(self) | {"_cleared_at": 0, "_valid_groups": (), "_recipes": {}}
 
     def __repr__(self) -> str:
         shown = {**self.param_groups[0], **self._clip}

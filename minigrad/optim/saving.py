@@ -120,6 +120,7 @@ def load(optimizer: Optimizer, saved: Mapping[str, Any]) -> None:
     for group, loaded in zip(optimizer.param_groups, groups):
         group.update(loaded)
     optimizer._states = states or [{"step": 0} for _ in optimizer._variables]
+    optimizer._valid_groups = ()
     optimizer._saved_shapes, optimizer.iterations = shapes, iterations
     optimizer._clip, optimizer._every, optimizer._accumulator = clip, every, pending
 

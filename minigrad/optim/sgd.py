@@ -3,7 +3,7 @@
 from typing import Any, Unpack
 
 from minigrad.errors.values import bad_value
-from minigrad.optim.optimizer import Optimizer, SharedOptions
+from minigrad.optim.optimizer import Optimizer, SharedOptions, Update
 from minigrad.optim.settings import Settings, as_arrays, attribute, check_range
 
 
@@ -57,15 +57,21 @@ class SGD(Optimizer):
     def _moments(self, settings: Settings) -> tuple[str, ...]:
         return ("momentum_buffer",) if settings["momentum"] else ()
 
-    def _update(self, w: Any, g: Any, state: dict[str, Any], settings: Settings) -> Any:
-        if settings["weight_decay"]:
-            g = g + settings["weight_decay"] * w
-        if momentum := settings["momentum"]:
-            velocity = state["momentum_buffer"]
-            dampening = settings["dampening"] if state["step"] > 1 else 0
-            velocity *= momentum
-            velocity += (1 - dampening) * g if dampening else g
-            g = g + momentum * velocity if settings["nesterov"] else velocity
-        new = g * as_arrays(w.dtype, -settings["lr"])[0]
-        new += w
-        return new
+    def _update(self, settings: Settings, dtype: Any) -> Update:
+        decay, momentum = settings["weight_decay"], settings["momentum"]
+        dampening, nesterov = settings["dampening"], settings["nesterov"]
+        (minus_lr,) = as_arrays(dtype, -settings["lr"])
+
+        def update(w: Any, g: Any, state: dict[str, Any]) -> Any:
+            if decay:
+                g = g + decay * w
+            if momentum:
+                velocity = state["momentum_buffer"]
+                velocity *= momentum
+                velocity += (1 - dampening) * g if dampening and state["step"] > 1 else g
+                g = g + momentum * velocity if nesterov else velocity
+            new = g * minus_lr
+            new += w
+            return new
+
+        return update

@@ -73,7 +73,7 @@ def _tape_plan(target: Tensor, tape: GradientTape) -> Plan:
             if record.inputs is None:
                 raise mistakes.released(target)
             records.append(record)
-            reached.update([parent for _, parent in record.parents])
+            reached.update([parent for _, parent in record.edges])
     watched = {
         node
         for node in reached
@@ -166,10 +166,10 @@ class Trace:
 
         The engine copies each gradient that it hands out, which is no part of the maths.
         """
-        copies: dict[Node, Record] = {r.parents[0][1]: r for r in shown if r.op is COPY}
+        copies: dict[Node, Record] = {r.edges[0][1]: r for r in shown if r.op is COPY}
         if not copies:
             return {}
-        uses = Counter([parent for record in plan.order for _, parent in record.parents])
+        uses = Counter([parent for record in plan.order for _, parent in record.edges])
         return {
             record: copies[record]
             for record in shown
@@ -185,7 +185,7 @@ class Trace:
         leaves = {
             parent: record.inputs[position]
             for record in hidden
-            for position, parent in record.parents
+            for position, parent in record.edges
             if parent in plan.needed and parent not in self._hidden
         }
         for leaf in sorted(leaves, key=lambda node: self._names.of(node) is None)[:8]:
@@ -243,7 +243,7 @@ class Trace:
         return Term(value, self._boxes[key].name), self._boxes[key]
 
     def _result(self, record: Record, plan: Plan, target: Tensor) -> None:
-        parents = {position: node for position, node in record.parents if node in plan.needed}
+        parents = {position: node for position, node in record.edges if node in plan.needed}
         inputs = [self._input(x, parents.get(i)) for i, x in enumerate(record.inputs)]
         known_as = self._copies.get(record, record)
         name = self._names.of(known_as)
@@ -271,7 +271,7 @@ class Trace:
         ) -> None:
             if record not in boxes or boxes[record].kind != "result":
                 return
-            parent = dict(record.parents)[position]
+            parent = dict(record.edges)[position]
             if parent in self._copies:
                 return
             receiver, amount = boxes[parent], _settled(contribution, parent)
@@ -294,7 +294,7 @@ class Trace:
         for node, total in found.items():
             boxes[node].gradient = _settled(total, node)
         for record in plan.order:
-            for _, parent in record.parents:
+            for _, parent in record.edges:
                 if parent in wanted and parent not in self._copies:
                     boxes[parent].uses += 1
         if gradient is None and target.size != 1:
