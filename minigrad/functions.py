@@ -60,7 +60,7 @@ def _of_tensor(function: Callable[P, Any], convert: bool = True) -> Callable[P, 
         if convert and args and not isinstance(args[0], Tensor):
             args = (convert_to_tensor(args[0]), *args[1:])
         result = function(*args, **kwargs)
-        return result if isinstance(result, Tensor | tuple) else convert_to_tensor(result)  # type: ignore[return-value]
+        return result if isinstance(result, (Tensor, tuple)) else convert_to_tensor(result)  # type: ignore[return-value]
 
     return on_tensors
 

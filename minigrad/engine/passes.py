@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from functools import cache
-from operator import attrgetter
 from typing import Any
 from weakref import ref
 
@@ -21,7 +20,7 @@ from minigrad.errors import recording as mistakes
 from minigrad.errors.values import bad_value
 from minigrad.ops.elementwise import WHERE
 from minigrad.ops.indexing import GATHER, GETITEM, SETITEM, Scattered
-from minigrad.ops.op import Array, Op, value
+from minigrad.ops.op import Array, value
 from minigrad.ops.reductions import SPREAD
 
 
@@ -69,7 +68,6 @@ _DISCARDING = frozenset({WHERE, GETITEM, GATHER, SETITEM})
 """After these a loss can be finite though a value behind it is NaN, and that sets no NumPy flag."""
 
 
-_op = attrgetter("op")
 _flagged = ContextVar("minigrad.flagged", default=False)
 # NumPy tells us when it makes an inf or a NaN, at no cost to any other op.
 _flagging = float_errors.handled(all="call", under="ignore", call=lambda *flag: _flagged.set(True))
@@ -84,8 +82,11 @@ def _run(
 ) -> dict[Node, Array]:
     run_hooks = (_run_hooks if differentiable else _run_plain_hooks) if hooks else None
     prepare: Any = _as_tensors if differentiable else None
-    discarding = () if _DISCARDING.isdisjoint(map(_op, plan.order)) else _discarding(plan)
-    selects = WHERE in discarding
+    discarding = selects = False
+    for record in plan.order:
+        # To discard part of a leaf hides nothing, as nothing was computed there.
+        if record.op in _DISCARDING and Record in map(type, record.parents):
+            discarding, selects = True, selects or record.op is WHERE
     # Shielding what `where` left out is slow, so a pass that can be repeated tries without it.
     if selects and (differentiable or observer or any([node._hooks for node in plan.needed])):
         prepare, selects = unselected.shield(plan, seeds, prepare), False
@@ -98,17 +99,6 @@ def _run(
         if nans.among(found):
             nans.report(plan, seeds, prepare)
     return found
-
-
-def _discarding(plan: Plan) -> Collection[Op]:
-    """The ops in a plan that may discard something computed, and not just part of a leaf."""
-    return {
-        record.op
-        for record in plan.order
-        if record.op in _DISCARDING
-        for parent in record.parents
-        if type(parent) is Record
-    }
 
 
 def _as_tensors(record: Record) -> tuple[Any, Array, tuple[Array, ...]]:

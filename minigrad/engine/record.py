@@ -7,10 +7,11 @@ soon as nothing points at its newest record.
 import itertools
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
+from numpy import ndarray
 
 from minigrad.ops.op import Op
 
@@ -62,12 +63,12 @@ def keep(record: Record, borrowed: Sequence[int], large: int) -> None:
     """Drop values over `large` bytes that no rule reads, and copy those that users may change."""
     reads, inputs = record.op.reads, list(record.inputs)
     if record.out.nbytes > large and reads in ("inputs", "shapes"):
-        record.out = _placeholder(record.out)
+        record.out = _placeholder(record.out.shape, record.out.dtype)
     for position, value in enumerate(inputs):
-        if type(value) is not np.ndarray:
+        if type(value) is not ndarray:
             continue
         if value.nbytes > large and reads in ("out", "shapes"):
-            inputs[position] = _placeholder(value)
+            inputs[position] = _placeholder(value.shape, value.dtype)
             continue
         if position in borrowed:
             inputs[position] = value.copy("K")
@@ -79,8 +80,9 @@ def keep(record: Record, borrowed: Sequence[int], large: int) -> None:
 _NOTHING = b"\xff" * 16  # NaN in every float dtype, so a rule that does read it cannot go unseen
 
 
-def _placeholder(value: Any) -> Any:
-    return np.ndarray(value.shape, value.dtype, _NOTHING, 0, (0,) * value.ndim)
+@lru_cache(maxsize=64)
+def _placeholder(shape: tuple[int, ...], dtype: Any) -> Any:
+    return ndarray(shape, dtype, _NOTHING, 0, (0,) * len(shape))
 
 
 def is_dropped(value: Any) -> bool:
@@ -93,41 +95,44 @@ KEPT_RECORDS, KEPT_BYTES = 20_000, 4 * 1024 * 1024
 
 class _Latest(threading.local):
     def __init__(self) -> None:
-        self.records: list[Record] = []
+        self.records: Iterable[Record] = ()
 
 
 _latest = _Latest()
 last_consumed = 0  # when a pass last used up any records
 
 
-def consume(records: Iterable[Record], tapes_leaving: int = 0) -> bool:
-    """Mark records as used up by a pass, and release those that no tape still holds.
+def consume(records: Collection[Record], tapes_leaving: int = 0) -> bool:
+    """Mark records as used up by a pass, and release those that no other tape still holds.
 
     That way a kept loss does not keep its graph. The latest small graph waits for the next one,
     so that it can be drawn after `backward()`. The result says whether this one is waiting.
     """
     global last_consumed
-    unused, nbytes = [], 0
+    nbytes, held = 0, False
     for record in records:
         record.consumed = True
-        record.tapes -= tapes_leaving
-        if not record.tapes:
-            unused.append(record)
+        if record.tapes == tapes_leaving:
             nbytes += record.nbytes
+        else:
+            held = True
     last_consumed = now()
-    if not unused:
+    if held:
+        for record in records:
+            record.tapes -= tapes_leaving
+        records = [record for record in records if not record.tapes]
+    if not records:
         return False
-    small = len(unused) <= KEPT_RECORDS and nbytes <= KEPT_BYTES
-    release_latest()
-    if small:
-        _latest.records = unused
-    else:
-        release(unused)
+    small = len(records) <= KEPT_RECORDS and nbytes <= KEPT_BYTES
+    release(_latest.records)
+    _latest.records = list(records) if small else ()
+    if not small:
+        release(records)
     return small
 
 
 def release_latest() -> None:
-    waiting, _latest.records = _latest.records, []
+    waiting, _latest.records = _latest.records, ()
     release(waiting)
 
 

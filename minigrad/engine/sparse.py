@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
+from numpy import ndarray
 
 from minigrad import engine
 from minigrad.engine import exits
@@ -18,8 +19,9 @@ from minigrad.engine.record import now
 from minigrad.engine.sparse_parts import Chunk, Part, flat, join, owned_slices, unwrapped
 from minigrad.engine.tensor import Tensor, wrap
 from minigrad.errors import values as mistakes
-from minigrad.ops.indexing import SCATTER, SETITEM, Scattered, add_rows, checked_ids
+from minigrad.ops.indexing import SCATTER, SETITEM, Scattered, checked_ids
 from minigrad.ops.op import Array, value
+from minigrad.ops.rows import add_rows, merge_rows
 from minigrad.ops.shapes import integers
 
 MERGE_AFTER = 8192
@@ -52,13 +54,17 @@ class IndexedSlices(Tensor):
         self._hold([flat(ids, slices, shape)], shape)
 
     def _hold(self, chunks: list[Chunk], shape: tuple[int, ...], merged: bool = False) -> Self:
-        self._chunks, self._shape, self._merged = chunks, shape, merged
-        self._rows = sum([len(ids) for ids, _ in chunks])
+        rows, bare = 0, True
+        for ids, slices in chunks:
+            rows += len(ids)
+            bare = bare and type(slices) is ndarray
+        self._chunks, self._shape, self._merged, self._rows = chunks, shape, merged, rows
         if self._ledger is None:  # a leaf that gradients are asked of stays one through a write
             self._born, self._record, self._requires_grad = now(), None, False
-        if any([isinstance(slices, Tensor) for _, slices in chunks]):
+        if not bare:
             # A gradient of this gradient may be wanted, and it goes through the dense form.
-            dense = self._scatter(*self._joined())
+            ids, slices = self._joined()
+            dense = SCATTER((shape, ((ids,),)), slices)
             self._record, self._requires_grad = dense._record, dense._requires_grad
             if dense._record is None:
                 self._chunks = [(ids, value(slices)) for ids, slices in self._chunks]
@@ -69,19 +75,15 @@ class IndexedSlices(Tensor):
 
     @staticmethod
     def _of_lookups(total: Scattered) -> IndexedSlices:
-        chunks = [
-            flat(ids, unwrapped(part), total.shape)
-            for (ids,), part in zip(total.indices[::-1], total.parts[::-1])
-        ]
+        chunks = []
+        for i in range(len(total.parts) - 1, -1, -1):  # the reverse loop met the last lookup first
+            chunks.append(flat(total.indices[i][0], unwrapped(total.parts[i]), total.shape))
         return object.__new__(IndexedSlices)._hold(chunks, total.shape)
 
     def _joined(self) -> Chunk:
         if len(self._chunks) > 1:
             self._chunks = [join(self._chunks)]
         return self._chunks[0]
-
-    def _scatter(self, ids: Any, slices: Array) -> Array:
-        return SCATTER((self._shape, ((ids,),)), slices)
 
     @property
     def indices(self) -> Part:
@@ -137,7 +139,9 @@ class IndexedSlices(Tensor):
     @property
     def _value(self) -> Any:
         ids, slices = self._joined()
-        return self._scatter(ids, value(slices))
+        dense = np.zeros(self._shape, slices.dtype)
+        add_rows(dense, ids, value(slices))
+        return dense
 
     @_value.setter
     def _value(self, dense: Any) -> None:
@@ -179,13 +183,10 @@ class IndexedSlices(Tensor):
             return self._like([(rows, unwrapped(self[rows]))], merged=True)
         if self._merged:
             return self._like([(ids, slices)], merged=True)
+        if not isinstance(slices, Tensor):
+            return self._like([merge_rows(ids, slices, self._shape[0])], merged=True)
         rows, places = np.unique(ids, return_inverse=True)
-        shape = (len(rows), *self._shape[1:])
-        if isinstance(slices, Tensor):
-            sums = unwrapped(SCATTER((shape, ((places,),)), slices))
-        else:
-            sums = np.zeros(shape, slices.dtype)
-            add_rows(sums, places, slices)
+        sums = unwrapped(SCATTER(((len(rows), *self._shape[1:]), ((places,),)), slices))
         return self._like([(rows, sums)], merged=True)
 
     def _map(self, change: Callable[[Array], Array]) -> IndexedSlices:
@@ -194,8 +195,9 @@ class IndexedSlices(Tensor):
 
     def _is_plain(self) -> bool:
         """Whether the slices tell the whole story, which they don't once it is used as a leaf."""
-        held = isinstance(self._chunks[0][1], Tensor)
-        return self._ledger is None and (self._record is None or held)
+        if self._ledger is not None:
+            return False
+        return self._record is None or isinstance(self._chunks[0][1], Tensor)
 
     def _scales_by(self, factor: Any) -> bool:
         """Whether multiplying by `factor` leaves the absent rows at zero."""
@@ -209,10 +211,10 @@ class IndexedSlices(Tensor):
         )
 
     def __add__(self, other: Any) -> Tensor:
-        if isinstance(other, int | float) and other == 0:  # where sum(list) starts
-            return self.copy()
         same_kind = isinstance(other, IndexedSlices) and other._shape == self._shape
         if not (same_kind and self._is_plain() and other._is_plain()):
+            if isinstance(other, int | float) and other == 0:  # where sum(list) starts
+                return self.copy()
             return super().__add__(other)
         if other.dtype != self.dtype:
             dtype = np.result_type(self.dtype, other.dtype)

@@ -11,7 +11,6 @@ from minigrad.engine import values
 from minigrad.engine.tensor import Tensor, wrap
 from minigrad.errors import values as mistakes
 from minigrad.ops.op import Array, value
-from minigrad.ops.shapes import concatenate
 
 if TYPE_CHECKING:
     from minigrad.engine.sparse import IndexedSlices
@@ -22,12 +21,14 @@ Chunk = tuple[Any, Array]
 
 def join(chunks: list[Chunk]) -> Chunk:
     ids, slices = zip(*chunks)
-    return np.concatenate(ids), concatenate(slices)
+    return np.concatenate(ids), np.concatenate(slices)
 
 
 def unwrapped(slices: Array) -> Array:
     """The bare slices, unless they are being recorded."""
-    return slices if isinstance(slices, Tensor) and slices._record is not None else value(slices)
+    if type(slices) is np.ndarray or (isinstance(slices, Tensor) and slices._record is not None):
+        return slices
+    return value(slices)
 
 
 def owned_slices(given: Any) -> Array:
@@ -40,7 +41,7 @@ def owned_slices(given: Any) -> Array:
 def flat(ids: Any, slices: Array, shape: tuple[int, ...]) -> Chunk:
     if ids.ndim == 1:
         return ids, slices
-    return ids.reshape(-1), slices.reshape((ids.size, *shape[1:]))
+    return ids.ravel(), slices.reshape((ids.size, *shape[1:]))
 
 
 class Part(Tensor):

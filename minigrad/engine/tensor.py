@@ -28,12 +28,12 @@ if TYPE_CHECKING:
     from minigrad.engine.tape import GradientTape
 
 _NUMBERS = frozenset({float, int, bool, np.float32, np.float64})
-_blank = object.__new__
+_blank, _recording = object.__new__, scope.get
 
 
 def apply(op: Op, *args: Any) -> Tensor:
     """Run one op. If anything wants the gradient of one of its inputs, record it."""
-    for_backward, tapes = scope.get()
+    for_backward, tapes = _recording()
     inputs: tuple[Any, ...] = ()
     parents: tuple[Node | None, ...] = ()
     borrowed: tuple[int, ...] = ()  # the positions of arrays that the caller could change later
@@ -89,7 +89,7 @@ def apply(op: Op, *args: Any) -> Tensor:
     else:
         result._born, result._record, result._requires_grad = now(), None, False
     if op.view:
-        views.link(result, op, args)
+        views.link(result, op, args, inputs[0])
     return result
 
 

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import opcode
 import sys
-import weakref
 from collections.abc import Sequence
 from typing import Any
+from weakref import ref
 
 import numpy as np
 
@@ -29,30 +29,44 @@ class Link:
 
     def __init__(self, base: Tensor, op: Op | None, settings: Sequence[Any]) -> None:
         # An alias must not keep its base alive: `.detach()` is how one lets go of a graph.
-        self.base: Any = base if op else weakref.ref(base)
+        self.base: Any = base if op else ref(base)
         self.op, self.settings, self.version = op, settings, base._version
 
 
-def link(view: Tensor, op: Op, args: Sequence[Any]) -> None:
-    """Link the result of `op` to its first argument, if NumPy would have made it a view."""
-    base = args[0]
-    if op is GETITEM:
-        if base._version:
-            _unpin(view, base)
-        if _has_arrays(args[1]):
+def link(view: Tensor, op: Op, args: Sequence[Any], whole: Any) -> None:
+    """Link the result of `op` to its first argument, if NumPy would have made it a view.
+
+    `whole` is that argument's value.
+    """
+    base, part = args[0], view._value
+    if op is GETITEM and base._version:
+        _unpin(view, base)
+    owner = part.base
+    if owner is None or (owner is not whole and owner is not whole.base):  # no memory is shared
+        if op is not GETITEM:
+            if whole.ndim and not _is_stored(base):
+                return
+        elif _has_arrays(args[1]):
             return
-        view._is_element = type(view._value) is not np.ndarray
-        is_view = not view._is_element
-    else:
-        is_view = _is_stored(base) or not base.ndim or _shares_memory(view._value, base._value)
-    if is_view and view._value.size:
+        elif type(part) is not np.ndarray:
+            view._is_element = True
+            return
+    if part.size:
         attach(view, base, op, args[1:])
 
 
 def attach(view: Tensor, base: Tensor, op: Op, settings: Sequence[Any]) -> None:
     """From now on, a write to either of the two reaches the other."""
     view._link = Link(base, op, settings)
-    enlist(view, base)
+    living = base._views
+    if living is None:
+        base._views = [ref(view)]
+        return
+    living.append(ref(view))
+    if not len(living) & 63 and len(living).bit_count() == 1:  # now and then, forget the dead
+        fewer = [each for each in living if each() is not None]
+        if 2 * len(fewer) <= len(living):
+            base._views = fewer
 
 
 def _has_arrays(index: Any) -> bool:
@@ -66,10 +80,6 @@ def _is_stored(tensor: Tensor) -> bool:
     return bool(tensor._ledger or tensor._grad_of) or isinstance(tensor, IndexedSlices)
 
 
-def _shares_memory(view: Any, base: Any) -> bool:
-    return view.base is not None and (view.base is base or view.base is base.base)
-
-
 def _unpin(part: Tensor, base: Tensor) -> None:
     """A loop that reads and writes parts of a tensor must not keep every version of the whole."""
     if base.size * base.dtype.itemsize > record.SMALL and 4 * part.size <= base.size:
@@ -77,19 +87,6 @@ def _unpin(part: Tensor, base: Tensor) -> None:
         if part._record is not None:
             part._record.out = part._value
             record.keep(part._record, (), record.SMALL)
-
-
-def enlist(view: Tensor, base: Tensor) -> None:
-    """Let `base` find this view, to bring it up to date after a write."""
-    views = base._views
-    if views is None:
-        base._views = [weakref.ref(view)]
-        return
-    views.append(weakref.ref(view))
-    if len(views) >= 64 and len(views).bit_count() == 1:  # now and then, forget the dead
-        living = [ref for ref in views if ref() is not None]
-        if 2 * len(living) <= len(views):
-            base._views = living
 
 
 def alias(tensor: Tensor) -> Tensor:
@@ -154,7 +151,7 @@ def allow_swap(tensor: Tensor, index: Any, new: Any) -> None:
         return
     caller = sys._getframe(2)
     if opcode.opname[caller.f_code.co_code[caller.f_lasti]] != "STORE_SUBSCR":
-        for view in [ref() for ref in tensor._views or ()]:
+        for view in [each() for each in tensor._views or ()]:
             place = view._link.settings if view is not None and view._link else ()
             if view is not None and place and isinstance(place[0], int | np.integer):
                 view._link = None if place[0] == index else view._link

@@ -22,6 +22,7 @@ from minigrad.engine.tensor import Tensor, apply, wrap
 from minigrad.errors import values as mistakes
 from minigrad.ops.indexing import SETITEM, frozen
 from minigrad.ops.op import value
+from minigrad.ops.rows import put_rows
 
 _WHOLE: Any = object()  # in place of an index
 
@@ -79,6 +80,8 @@ def update(tensor: Tensor, new: Any, rows: Any = None) -> None:
         if new.nbytes > record.LARGE:
             record.release_latest()  # or the graph kept for pictures would keep the old weights
         tensor._value = new
+    elif _is_only_holder(tensor):
+        put_rows(tensor._value, rows, new)
     else:
         _write_part(tensor, rows, new)
 
@@ -158,16 +161,22 @@ def _holders(tensor: Tensor) -> int:
 _ONLY_THE_TENSOR = _holders(wrap(np.zeros(1)))
 
 
+def _is_only_holder(tensor: Tensor) -> bool:
+    """Whether nothing else can see this tensor's array, so that it may be written to."""
+    return (
+        not isinstance(tensor, IndexedSlices)
+        and type(tensor._value) is np.ndarray
+        and tensor._value.base is None
+        and _holders(tensor) == _ONLY_THE_TENSOR
+    )
+
+
 def _write_part(tensor: Tensor, index: Any, new: Any) -> None:
-    """The one real write to memory. If anything else can see the array, it works on a copy."""
+    """A real write to memory. If anything else can see the array, it works on a copy."""
     try:
         if isinstance(tensor, IndexedSlices):
             tensor._set_item(index, new)
-        elif (
-            type(tensor._value) is np.ndarray
-            and tensor._value.base is None
-            and _holders(tensor) == _ONLY_THE_TENSOR
-        ):
+        elif _is_only_holder(tensor):
             tensor._value[index] = new
         else:
             tensor._value = SETITEM.forward(tensor._value, new, index)
@@ -211,8 +220,8 @@ def _refresh_views(tensor: Tensor) -> None:
         for view in [ref() for ref in refs]:
             if view is not None and (link := view._link) and link.op:
                 _become(view, apply(link.op, base, *link.settings))
-                view._version, link.version = view._version + 1, base._version
-                views.enlist(view, base)
+                view._version += 1
+                views.attach(view, base, link.op, link.settings)
                 changed.append(view)
 
 

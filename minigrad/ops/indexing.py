@@ -5,7 +5,6 @@ a `Scattered`, so that a thousand reads of one tensor fill one buffer and not a 
 that a table lookup never needs a buffer at all.
 """
 
-import math
 import operator
 from types import EllipsisType, NoneType
 from typing import Any
@@ -17,6 +16,7 @@ from minigrad.errors import values as mistakes
 from minigrad.ops.dispatch import asarray, implements
 from minigrad.ops.elementwise import WHERE
 from minigrad.ops.op import MOST_OPERANDS, Array, Op, value, variadic
+from minigrad.ops.rows import add_rows, numbered
 from minigrad.ops.shapes import along, integers
 
 _FIXED = frozenset({int, NoneType, EllipsisType})
@@ -27,6 +27,8 @@ def frozen(index: Any) -> Any:
     parts = index if isinstance(index, tuple) else (index,)
     for part in parts:
         if type(part) is slice:
+            if part.start is part.stop is part.step is None:
+                continue
             fixed = type(part.start) in _FIXED and type(part.stop) in _FIXED
             if not (fixed and type(part.step) in _FIXED):
                 break
@@ -52,30 +54,6 @@ def may_repeat(index: Any) -> bool:
     return type(index) is tuple and any(
         type(part) is np.ndarray and part.dtype != bool for part in index
     )
-
-
-def add_rows(table: Any, ids: Any, rows: Any) -> None:
-    """`table[ids] += rows` on a C-ordered table, with every repeated id counted."""
-    # np.add.at is many times faster on one flat axis than on whole rows.
-    width, flat, amounts = math.prod(table.shape[1:]), table.reshape(-1), rows.reshape(-1)
-    pair = _PAIRS.get(table.dtype)
-    if pair and width % 2 == 0 and amounts.dtype == flat.dtype and amounts.flags.c_contiguous:
-        # It costs the same for each element, and a complex number is two floats added at once.
-        width, flat, amounts = width // 2, flat.view(pair), amounts.view(pair)
-    places = ids.reshape(-1).astype(np.intp, copy=False)
-    if width != 1 and len(table) <= len(places):
-        places = np.arange(flat.size).reshape(len(table), width).take(places, 0)
-    elif width != 1:
-        places = places[:, None] * width + np.arange(width)
-    np.add.at(flat, places.reshape(-1), amounts)
-
-
-_PAIRS = {np.dtype(np.float32): np.complex64, np.dtype(np.float64): np.complex128}
-
-
-def numbered(shape: tuple[int, ...]) -> Any:
-    """An array in which each element is its own flat position."""
-    return np.arange(math.prod(shape)).reshape(shape)
 
 
 def _scatter(layout: Any, *parts: Any) -> Any:
@@ -192,14 +170,15 @@ def checked_ids(ids: Any, size: int, what: str = "index", negative: bool = True)
     Negative ones count from the end, if they are allowed.
     """
     given = np.asarray(value(ids))
-    if given.dtype.kind not in "iu" and given.size:
+    if not given.size or all_within(given, size):
+        return given.astype(np.intp)
+    if given.dtype.kind not in "iu":
         raise mistakes.not_integers(f"{what} values", given.dtype)
+    lowest = -size if negative else 0
+    if given.min() < lowest or given.max() >= size:
+        raise mistakes.out_of_range(what, given, size, lowest)
     ids = given.astype(np.intp)
-    if ids.size and not all_within(given, size):
-        lowest = -size if negative else 0
-        if given.min() < lowest or given.max() >= size:
-            raise mistakes.out_of_range(what, given, size, lowest)
-        ids[ids < 0] += size
+    ids[ids < 0] += size
     return ids
 
 

@@ -10,9 +10,10 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import misfit
 from minigrad.ops.dispatch import FUNCTIONS, asarray, bare, implements
-from minigrad.ops.indexing import GETITEM, numbered
+from minigrad.ops.indexing import GETITEM
 from minigrad.ops.op import Array
 from minigrad.ops.reductions import SPREAD
+from minigrad.ops.rows import numbered
 from minigrad.ops.selecting import take, with_axis
 from minigrad.ops.shapes import along, broadcast_to, concatenate, integers, stack
 

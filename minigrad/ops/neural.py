@@ -13,7 +13,6 @@ from minigrad.ops.op import Array, Op, value
 from minigrad.ops.products import MATMUL, as_rows
 from minigrad.ops.reductions import ADD_UP, MAX, Axes, as_axes, keep_axes, ones
 
-
 _NOTHING = bytes(1 << 21)  # never written to, so it takes up no memory
 
 

@@ -10,8 +10,9 @@ from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import misfit
 from minigrad.ops.dispatch import FUNCTIONS, asarray, bare, implements
 from minigrad.ops.elementwise import WHERE
-from minigrad.ops.indexing import GETITEM, checked_ids, numbered
+from minigrad.ops.indexing import GETITEM, checked_ids
 from minigrad.ops.op import Array
+from minigrad.ops.rows import numbered
 from minigrad.ops.shapes import RESHAPE, along
 from minigrad.ops.views import diagonal, on_diagonal
 

@@ -40,10 +40,11 @@ BROADCAST_TO = Op(
 
 def integers(given: Any) -> tuple[int, ...]:
     """A shape or a list of axes, in any of its spellings, as a tuple of ints."""
-    given = value(given)
-    if isinstance(given, tuple | list | range) or np.ndim(given):
-        return tuple(map(index, given))
-    return (index(given),)
+    if type(given) is not tuple:
+        given = value(given)
+        if type(given) is int or not (isinstance(given, tuple | list | range) or np.ndim(given)):
+            return (index(given),)
+    return tuple(map(index, given))
 
 
 @implements(np.reshape)

@@ -7,9 +7,10 @@ import numpy as np
 
 from minigrad.errors import values as mistakes
 from minigrad.ops.dispatch import asarray, bare, implements, operand
-from minigrad.ops.indexing import SCATTER, frozen, numbered
+from minigrad.ops.indexing import SCATTER, frozen
 from minigrad.ops.op import Array, value
 from minigrad.ops.reductions import SPREAD
+from minigrad.ops.rows import numbered
 
 
 def _write(target: Array, values: Array, numpy: Callable[[Any, Any], None]) -> None:

@@ -18,6 +18,7 @@ from minigrad.engine.tensor import Tensor
 from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
 from minigrad.ops.op import value
+from minigrad.ops.rows import put_rows
 from minigrad.optim import clipping, pairs, saving
 from minigrad.optim.accumulator import GradientAccumulator
 from minigrad.optim.pairs import Pair
@@ -315,7 +316,7 @@ class Optimizer:
                 del w  # or the table would have a second holder, and be copied
                 writes.update(variable, new, rows)
                 for name in moments:
-                    state[name][rows] = part[name]
+                    put_rows(state[name], rows, part[name])
             else:
                 # The new weights take g's order in memory, and a matrix product's rounding
                 # depends on that. Loaded weights are in C order, so resuming needs it here too.

@@ -16,6 +16,7 @@ from minigrad.nn.arguments import floats, fraction
 from minigrad.ops import neural
 from minigrad.ops.indexing import GATHER, checked_ids
 from minigrad.ops.op import value
+from minigrad.ops.shapes import RESHAPE
 
 
 def linear(x: Any, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -86,14 +87,16 @@ def flatten(x: Any, start_dim: int = 0, end_dim: int = -1) -> Tensor:
     >>> mg.nn.functional.flatten(mg.ones(5, 2, 3), 1).shape
     (5, 6)
     """
-    tensor = convert_to_tensor(x)
-    shape = tensor.shape or (1,)
-    if not all(-len(shape) <= axis < len(shape) for axis in (start_dim, end_dim)):
-        raise mistakes.layer_input("Flatten", tensor.shape, f"axes {start_dim} and {end_dim}")
-    first, last = start_dim % len(shape), end_dim % len(shape)
-    if first > last:
+    tensor = x if type(x) is Tensor else convert_to_tensor(x)
+    given = tensor._value.shape
+    shape = given or (1,)
+    axes = len(shape)
+    if not (-axes <= start_dim < axes and -axes <= end_dim < axes):
+        raise mistakes.layer_input("Flatten", given, f"axes {start_dim} and {end_dim}")
+    first, after = start_dim % axes, end_dim % axes + 1
+    if first >= after:
         raise bad_value("start_dim", start_dim, f"no later than end_dim, {end_dim}")
-    return tensor.reshape(*shape[:first], math.prod(shape[first : last + 1]), *shape[last + 1 :])
+    return apply(RESHAPE, tensor, (*shape[:first], math.prod(shape[first:after]), *shape[after:]))
 
 
 def one_hot(labels: Any, num_classes: int = -1, dtype: Any = None) -> Tensor:
