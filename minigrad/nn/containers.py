@@ -66,7 +66,7 @@ class Sequential(ModuleList):
 
     def forward(self, x: Any) -> Any:
         for layer in self.layers:
-            x = layer(x)
+            x = layer.forward(x) if getattr(layer, "_is_simple", False) else layer(x)  # type: ignore[attr-defined]
         return x
 
 

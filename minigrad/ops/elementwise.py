@@ -7,6 +7,7 @@ import operator
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 
 from minigrad.errors import values as mistakes
 from minigrad.ops.dispatch import FUNCTIONS, asarray, bare, floats, implements, operand, ufunc
@@ -66,7 +67,7 @@ POSITIVE = ufunc(np.positive, lambda g, out, x: g, reads="shapes")
 
 
 def _power(x: Any, y: Any) -> Any:
-    if type(x) is np.ndarray and type(y) is int and y > 2 and x.size > 512 and x.dtype.kind == "f":
+    if type(x) is ndarray and type(y) is int and y > 2 and x.size > 512 and x.dtype.kind == "f":
         size = np.abs(x) ** y  # NumPy is many times slower on a negative base
         return np.copysign(size, x, out=size) if y % 2 else size
     return x**y
@@ -109,15 +110,15 @@ INVERT = ufunc(np.invert)
 LEFT_SHIFT = ufunc(np.left_shift)
 RIGHT_SHIFT = ufunc(np.right_shift)
 
-_SAME_WIDTH_INTEGER = {np.dtype(np.float32): np.int32, np.dtype(np.float64): np.int64}
+_SAME_WIDTH_INTEGER = {np.dtype(np.float32): np.dtype("i4"), np.dtype(np.float64): np.dtype("i8")}
 
 
 def _select(condition: Any, x: Any, y: Any) -> Any:
-    if type(y) is int and y == 0 and type(x) is type(condition) is np.ndarray and x.size > 256:
+    if type(y) is int and y == 0 and type(x) is type(condition) is ndarray and x.size > 256:
         # np.where branches on every element. Multiplying the bits by 0 or 1 is several times
         # faster and, unlike x * condition, turns inf and NaN into 0 as well.
         integer = _SAME_WIDTH_INTEGER.get(x.dtype)
-        if integer:
+        if integer is not None:
             ones = condition.astype(integer) if x.size <= 1 << 14 else condition
             return (x.view(integer) * ones).view(x.dtype)
     return np.where(condition, x, y)

@@ -17,19 +17,17 @@ _NOTHING = bytes(1 << 21)  # never written to, so it takes up no memory
 
 
 @lru_cache(maxsize=64)
-def _zeros(shape: tuple[int, ...], dtype: Any) -> Any:
-    return ndarray(shape, dtype, _NOTHING)
-
-
-def _relu(x: Any) -> Any:
-    if 0 < x.nbytes <= len(_NOTHING) and x.flags.c_contiguous and x.dtype.kind == "f":
-        return maximum(x, _zeros(x.shape, x.dtype))  # NumPy has its fast loop for two arrays only
-    return maximum(x, 0)
+def _zero(shape: tuple[int, ...], strides: tuple[int, ...], dtype: Any) -> Any:
+    """NumPy has its fast loops for two like arrays only, so where there is room this is one."""
+    try:
+        return np.ndarray(shape, dtype, _NOTHING, 0, strides) if dtype.kind == "f" else 0
+    except ValueError:
+        return 0
 
 
 RELU = Op(
     "relu",
-    _relu,
+    lambda x: maximum(x, _zero(x.shape, x.strides, x.dtype)),
     lambda g, out, x: WHERE(out > 0, g, 0),
     reads="out",
     elementwise=True,
@@ -197,7 +195,9 @@ def _cross_entropy(x: Any, labels: Any, memo: list[Any]) -> Any:
     # Between these limits no probability overflows or vanishes, so the scores need no shifting.
     if x.itemsize > 2 and x.item(x.argmin()) > -30 and x.item(x.argmax()) < 30:
         probabilities = np.exp(x)
-        probabilities /= probabilities.dot(ones(classes, dtype))[:, None]
+        # With few classes, a copy of each total for each class costs less than broadcasting.
+        copies = classes if rows * classes * classes <= 1 << 15 else 1
+        probabilities /= probabilities.dot(ones((classes, copies), dtype))
         logs = np.log(probabilities.ravel()[places])
     else:
         every_log = _log_softmax(x, 1)

@@ -103,8 +103,8 @@ SUM = Op(
 
 
 @lru_cache(maxsize=64)
-def ones(length: int, dtype: Any) -> Any:
-    return np.ones(length, dtype)
+def ones(shape: int | tuple[int, ...], dtype: Any) -> Any:
+    return np.ones(shape, dtype)
 
 
 def column_sums(x: Any) -> Any:

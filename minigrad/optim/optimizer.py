@@ -232,8 +232,10 @@ class Optimizer:
             raise mistakes.not_built("apply(grads)")
         given = pairs.matched(gradients, variables, self._places)
         site = sites.here()
-        if from_grad := [pair for pair in given if pair[1] is pair[0]._grad]:
-            ledger.check_fresh(from_grad, site)
+        for variable, gradient in given:
+            if gradient is variable._grad:
+                ledger.check_fresh([pair for pair in given if pair[1] is pair[0]._grad], site)
+                break
         if not self._variables:
             self.build(variables)
         self._accumulate(given, weight)
@@ -303,10 +305,10 @@ class Optimizer:
         """Everything has been checked, so from here on nothing fails."""
         recipes = self._recipes
         for variable, gradient in self._clipped(given) if self._clip else given:
-            w = variable._value
-            if variable not in recipes or recipes[variable][0] is not w.dtype:
-                recipes[variable] = self._recipe(variable)
-            dtype, update, state, moments = recipes[variable]
+            w, recipe = variable._value, recipes.get(variable)
+            if recipe is None or recipe[0] is not w.dtype:
+                recipe = recipes[variable] = self._recipe(variable)
+            dtype, update, state, moments = recipe
             state["step"] += 1
             if moments is not None and type(gradient) is IndexedSlices:
                 # The same update, on just the rows that the gradient touches.

@@ -1,6 +1,6 @@
 """Checking that each gradient is paired with the right variable, before anything is changed."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from operator import length_hint
 from typing import Any
 
@@ -83,22 +83,28 @@ def matched(gradients: list[Any], variables: list[Any], known: dict[Tensor, int]
         _check_strangers(gradients, variables, known)
 
     pairs = []
-    for position, (gradient, variable) in enumerate(zip(gradients, variables)):
-        if gradient is None:
-            continue
-        if not isinstance(gradient, Tensor):
-            gradient = Tensor(gradient)
-        source = gradient._grad_of and gradient._grad_of()
-        if source is not variable:
-            if gradient.shape != variable.shape:
-                raise mistakes.misaligned_shape(position, gradient.shape, variable)
-            # A gradient from another model is fine: a copy may compute what the original applies.
-            if source is not None and source in (known or set(variables)):
-                raise mistakes.misaligned_source(position, source, variable)
-        pairs.append((variable, gradient))
+    for variable, gradient in zip(variables, gradients):
+        if isinstance(gradient, Tensor) and (owner := gradient._grad_of) and owner() is variable:
+            pairs.append((variable, gradient))
+        elif gradient is not None:
+            pairs.append((variable, _fitting(gradient, variable, variables, known)))
     if not pairs:
         raise mistakes.all_none()
     return pairs
+
+
+def _fitting(given: Any, variable: Tensor, variables: list[Any], known: Container[Any]) -> Tensor:
+    """A gradient that is not marked as this variable's own, if nothing shows it to be wrong."""
+    gradient = given if isinstance(given, Tensor) else Tensor(given)
+    source = gradient._grad_of and gradient._grad_of()
+    misshapen = gradient.shape != variable.shape
+    # A gradient from another model is fine: a copy may compute what the original applies.
+    if misshapen or (source is not None and source in (known or set(variables))):
+        position = [each is variable for each in variables].index(True)
+        if misshapen:
+            raise mistakes.misaligned_shape(position, gradient.shape, variable)
+        raise mistakes.misaligned_source(position, source, variable)
+    return gradient
 
 
 def _check_strangers(gradients: list[Any], variables: list[Any], known: dict[Tensor, int]) -> None:
