@@ -9,6 +9,7 @@ from typing import Any, ParamSpec
 
 import numpy as np
 
+from minigrad.engine import shortcuts
 from minigrad.engine.creation import convert_to_tensor, tensor
 from minigrad.engine.tensor import Tensor, apply
 from minigrad.ops import (
@@ -66,9 +67,7 @@ def _of_tensor(function: Callable[P, Any], convert: bool = True) -> Callable[P, 
 
 
 def _unary(op: Op, doc: str) -> Callable[[Any], Tensor]:
-    def function(x: Any) -> Tensor:
-        return apply(op, x if isinstance(x, Tensor) else convert_to_tensor(x))
-
+    function = shortcuts.of_one(op, convert_to_tensor)
     function.__name__, function.__qualname__, function.__doc__ = op.name, op.name, doc
     return function
 

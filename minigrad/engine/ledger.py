@@ -154,11 +154,11 @@ def rebinding(tensor: Tensor, step: Any) -> Site | None:
     ledger = tensor._ledger
     if ledger is None or step._record is not None or step._ledger is not None:
         return None
-    if is_library(sys._getframe(2).f_code.co_filename):
+    if is_library(sys._getframe(3).f_code.co_filename):
         return None
     asked = max(ledger.read, ledger.returned[0] if ledger.returned else 0)
     suspect = _last_added(ledger) < asked < step._born and step.shape == tensor.shape
-    return here(3) if suspect else None
+    return here(4) if suspect else None
 
 
 def update_by_hand(tensor: Tensor) -> Site | None:

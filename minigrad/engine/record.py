@@ -29,14 +29,15 @@ class Record:
     """One op that ran. `_hooks` and `_requires_grad` are named as on a leaf, the other node."""
 
     __slots__ = (
-        "__weakref__", "_hooks", "_requires_grad", "alive_at", "consumed", "inputs", "nbytes", "op",
-        "out", "parents", "retained", "tapes", "time",
+        "__weakref__", "_hooks", "_requires_grad", "alike", "alive_at", "consumed", "inputs",
+        "nbytes", "op", "out", "parents", "retained", "tapes", "time",
     )  # fmt: skip
 
     op: Op
     inputs: tuple[Any, ...]  # the values that forward saw, settings included
     out: Any
     parents: tuple["Node | None", ...]  # where each input came from, or None for a constant
+    alike: bool  # it is known to be elementwise, with nothing broadcast or cast
     time: int
     _requires_grad: bool  # backward() comes through here; otherwise only tapes do
     tapes: int  # how many tapes still hold it

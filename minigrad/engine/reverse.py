@@ -71,11 +71,12 @@ def sweep(
             if parent not in needed:
                 continue
             contribution = local = rules[position](*arguments)
-            value = inputs[position]
-            if contribution.shape != value.shape:
-                contribution = unbroadcast(contribution, value.shape, record.op.name)
-            if contribution.dtype is not value.dtype and contribution.dtype != value.dtype:
-                contribution = CAST(contribution, value.dtype)
+            if not record.alike:
+                value = inputs[position]
+                if contribution.shape != value.shape:
+                    contribution = unbroadcast(contribution, value.shape, record.op.name)
+                if contribution.dtype is not value.dtype and contribution.dtype != value.dtype:
+                    contribution = CAST(contribution, value.dtype)
             if observer:
                 observer(record, position, upstream, local, contribution)
             if parent in totals:

@@ -18,6 +18,7 @@ Scope = tuple[bool, Sequence["GradientTape"]]
 """Whether `requires_grad` tensors are being recorded, and the tapes that are recording."""
 
 scope: ContextVar[Scope] = ContextVar("minigrad.scope", default=(True, ()))
+current_scope = scope.get
 
 
 class recording(Block):

@@ -19,7 +19,7 @@ from minigrad.engine.array_methods import ArrayMethods
 from minigrad.engine.conversions import Conversions
 from minigrad.engine.in_place import InPlaceMethods
 from minigrad.engine.record import Node, Record, now
-from minigrad.engine.scope import scope
+from minigrad.engine.scope import current_scope
 from minigrad.errors import recording as mistakes
 from minigrad.errors.values import forward_failed
 from minigrad.ops.op import Op
@@ -28,38 +28,53 @@ if TYPE_CHECKING:
     from minigrad.engine.tape import GradientTape
 
 _NUMBERS = frozenset({float, int, bool, np.float32, np.float64})
-_blank, _recording = object.__new__, scope.get
+_blank = object.__new__
 
 
 def apply(op: Op, *args: Any) -> Tensor:
     """Run one op. If anything wants the gradient of one of its inputs, record it."""
-    for_backward, tapes = _recording()
+    for_backward, tapes = current_scope()
     inputs: tuple[Any, ...] = ()
     parents: tuple[Node | None, ...] = ()
     borrowed: tuple[int, ...] = ()  # the positions of arrays that the caller could change later
     requires_grad = watched = False
     for arg in args:
+        parent = None
         if isinstance(arg, Tensor):
-            inputs += (arg._value,)
-            node: Any = arg._record
+            node: Any = arg if arg._record is None else arg._record
             if for_backward and arg._requires_grad:
-                requires_grad = True
-                parents += (arg if node is None else node,)
-                continue
-            if tapes and (node is not None or arg._ledger) and _is_watched(arg, tapes):
-                watched = True
-                parents += (arg if node is None else node,)
-                continue
-        elif type(arg) in _NUMBERS or (len(inputs) >= op.operands and type(arg) is not ndarray):
-            inputs += (arg,)
-        else:
+                parent, requires_grad = node, True
+            elif tapes and (node is not arg or arg._ledger):
+                for tape in tapes:
+                    if node in tape._records or tape._watches(arg):
+                        parent, watched = node, True
+                        break
+            arg = arg._value
+        elif type(arg) not in _NUMBERS and (len(inputs) < op.operands or type(arg) is ndarray):
             arg, position = values.operand(arg), len(inputs)
             if isinstance(arg, Tensor):  # it was a list of tensors
                 return apply(op, *args[:position], arg, *args[position + 1 :])
-            inputs += (arg,)
             borrowed += (position,)
-        parents += (None,)
+        inputs += (arg,)
+        parents += (parent,)
 
+    parents = parents if requires_grad or watched else ()
+    result = run(op, inputs, parents, requires_grad, tapes, borrowed, False)
+    if op.view:
+        views.link(result, op, args, inputs[0])
+    return result
+
+
+def run(
+    op: Op,
+    inputs: tuple[Any, ...],
+    parents: tuple[Node | None, ...],
+    requires_grad: bool,
+    tapes: Sequence[GradientTape],
+    borrowed: tuple[int, ...],
+    alike: bool,
+) -> Tensor:
+    """Compute an op from bare values. If it has parents, make its `Record`."""
     result = _blank(Tensor)
     try:
         result._value = out = op.forward(*inputs)
@@ -67,37 +82,29 @@ def apply(op: Op, *args: Any) -> Tensor:
         if type(cause) in (ValueError, IndexError):
             raise forward_failed(op.name, inputs, cause) from cause
         raise
-
-    if (requires_grad or watched) and op.rules:
-        result._record = made = Record()
-        made.op = op
-        made.inputs = inputs
-        made.out = out
-        made.parents = parents
-        made.time = result._born = now()
-        made._requires_grad = result._requires_grad = requires_grad
-        made.tapes = 0
-        made.consumed = False
-        made._hooks = made.retained = None
-        made.nbytes = nbytes = out.nbytes
-        if borrowed or nbytes > record.LARGE or (op.shrinks and inputs[0].nbytes > record.LARGE):
-            record.keep(made, borrowed, record.LARGE)
-        if tapes:
-            for tape in tapes:
-                tape._records[made] = None
-                made.tapes += 1
-    else:
+    if not (parents and op.rules):
         result._born, result._record, result._requires_grad = now(), None, False
-    if op.view:
-        views.link(result, op, args, inputs[0])
+        return result
+
+    result._record = made = Record()
+    made.op = op
+    made.inputs = inputs
+    made.out = out
+    made.parents = parents
+    made.alike = alike
+    made.time = result._born = now()
+    made._requires_grad = result._requires_grad = requires_grad
+    made.tapes = 0
+    made.consumed = False
+    made._hooks = made.retained = None
+    made.nbytes = nbytes = out.nbytes
+    if borrowed or nbytes > record.LARGE or (op.shrinks and inputs[0].nbytes > record.LARGE):
+        record.keep(made, borrowed, record.LARGE)
+    if tapes:
+        for tape in tapes:
+            tape._records[made] = None
+            made.tapes += 1
     return result
-
-
-def _is_watched(tensor: Tensor, tapes: Sequence[GradientTape]) -> bool:
-    for tape in tapes:  # noqa: SIM110 (quicker than any)
-        if tensor._record in tape._records or tape._watches(tensor):
-            return True
-    return False
 
 
 def wrap(value: Any, made_by: Any = None, requires_grad: bool = False) -> Tensor:

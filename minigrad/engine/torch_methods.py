@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 
 from minigrad import engine
-from minigrad.engine.operators import Operators, method, unary
+from minigrad.engine.operators import Operators, method
+from minigrad.engine.shortcuts import of_one
 from minigrad.errors import values as mistakes
 from minigrad.errors.lacking import Lacking
 from minigrad.errors.training import no_device
@@ -21,22 +22,22 @@ class TorchMethods(Operators):
     abs = Operators.__abs__
     clamp = method(elementwise.clip)
     clone = method(elementwise.copy)
-    cos = unary(elementwise.COS)
-    exp = unary(elementwise.EXP)
-    log = unary(elementwise.LOG)
-    log1p = unary(smooth.LOG1P)
+    cos = of_one(elementwise.COS)
+    exp = of_one(elementwise.EXP)
+    log = of_one(elementwise.LOG)
+    log1p = of_one(smooth.LOG1P)
     log_softmax = method(neural.log_softmax)
     logsumexp = method(neural.logsumexp)
     matmul = mm = bmm = Operators.__matmul__
     pow = Operators.__pow__
-    relu = unary(neural.RELU)
-    sigmoid = unary(neural.SIGMOID)
-    sign = unary(elementwise.SIGN)
-    sin = unary(elementwise.SIN)
+    relu = of_one(neural.RELU)
+    sigmoid = of_one(neural.SIGMOID)
+    sign = of_one(elementwise.SIGN)
+    sin = of_one(elementwise.SIN)
     softmax = method(neural.softmax)
-    sqrt = unary(elementwise.SQRT)
-    square = unary(elementwise.SQUARE)
-    tanh = unary(elementwise.TANH)
+    sqrt = of_one(elementwise.SQRT)
+    square = of_one(elementwise.SQUARE)
+    tanh = of_one(elementwise.TANH)
     unsqueeze = method(shapes.expand_dims)
 
     cuda, device, grad_fn, detach_ = Lacking(), Lacking(), Lacking(), Lacking()

@@ -23,6 +23,7 @@ class Term(ArrayMethods):
     """A value, and either its name or the op and arguments that made it."""
 
     _ledger = _record = None
+    _requires_grad = False
 
     def __init__(
         self, value: Any, name: str = "", op: Op | None = None, args: Sequence[Any] = ()
