@@ -57,7 +57,7 @@ class _Run:
 
     def pull_back(self, targets: list[Tensor], upstreams: Sequence[Any]) -> list[Tensor]:
         differentiable = self.differentiable or bool(scope.get()[1])
-        seeds = passes.seeds_for(targets, upstreams, differentiable)
+        seeds = passes.seeds_for(zip(targets, upstreams), differentiable)
         found = passes.run(self.plan, seeds, differentiable)
         return [
             passes.as_gradient(found[source._node], source._node)

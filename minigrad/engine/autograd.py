@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import threading
-import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from itertools import starmap
 from typing import Any
 
-import numpy as np
 from numpy import ndarray
 
 from minigrad.engine import ledger, nested, passes
 from minigrad.engine.record import Node, consume
 from minigrad.engine.reverse import Plan, behind, towards
-from minigrad.engine.scope import enable_grad, recording, scope
+from minigrad.engine.scope import current_scope, enable_grad, recording
 from minigrad.engine.tensor import Tensor, apply, wrap
 from minigrad.errors import recording as mistakes
 from minigrad.ops.op import Op
@@ -24,8 +23,10 @@ def backward(
     tensors: Any, grad_tensors: Any, retain_graph: bool | None, create_graph: bool
 ) -> None:
     """What `Tensor.backward` and `mg.autograd.backward` both call."""
-    targets, upstreams = _targets(tensors, grad_tensors)
-    plan = behind([target._node for target in targets])
+    if create_graph and not current_scope()[0]:
+        return enable_grad()(backward)(tensors, grad_tensors, retain_graph, create_graph)
+    seeds = _seeds(tensors, grad_tensors, create_graph)
+    plan = behind(seeds)
     owners: Any = plan.sources  # each leaf is its own, and retain_grad() gives a record one
     for record in plan.order:
         if record.consumed:
@@ -33,31 +34,28 @@ def backward(
         if record.retained and (tensor := record.retained()) is not None:
             owners[record] = tensor
 
-    gradients = _gradients(plan, targets, upstreams, create_graph)
-    added = [*zip(map(owners.get, gradients), gradients.values())]
-    (enable_grad()(_add_to_grads) if create_graph else _add_to_grads)(added)
+    found = passes.run(plan, seeds, create_graph)
+    added, totals = [], []
+    with _adding:
+        for node, total in found.items():
+            owner = owners[node]
+            total = new = wrap(total) if type(total) is ndarray else passes.as_gradient(total, node)
+            if create_graph:
+                _record_if_constant(new)
+            if owner._grad is not None:
+                ledger.settle(owner)
+                total = owner._grad + new  # the whole reason that a loop needs `zero_grad()`
+            added.append((owner, new))
+            totals.append((owner, "_grad", total))
+        # Up to here nothing has changed. `starmap` runs in C, so not even Ctrl-C can stop half way.
+        [*starmap(setattr, totals)]
     ledger.note_backward(added)
     if not (retain_graph or create_graph):
         consume(plan.order)
+    return None
 
 
 _adding = threading.RLock()  # threads may share a parameter
-
-
-def _add_to_grads(added: list[tuple[Any, Tensor]]) -> None:
-    with _adding:
-        totals = [
-            (owner, "_grad", new if owner._grad is None else _accumulated(owner, new))
-            for owner, new in added
-        ]
-        # Up to here nothing has changed. `starmap` runs in C, so not even Ctrl-C can stop half way.
-        list(starmap(setattr, totals))
-
-
-def _accumulated(owner: Any, new: Tensor) -> Tensor:
-    """This sum is the whole reason that a training loop needs `zero_grad()`."""
-    ledger.settle(owner)
-    return owner._grad + new  # type: ignore[no-any-return]
 
 
 def grad(
@@ -81,79 +79,56 @@ def grad(
     >>> mg.autograd.grad(slope, x)
     (tensor(12.),)
     """
-    targets, upstreams = _targets(outputs, grad_outputs)
     if not isinstance(inputs, Mapping):
         inputs = nested.reusable(inputs)
         inputs = tuple(inputs) if isinstance(inputs, list | tuple) else (inputs,)
-    sources = nested.tensors(inputs, "input")
-    for source in sources:
-        if not source._requires_grad:
-            raise mistakes.source_not_recorded(source)
-
-    oldest = min([source._born for source in sources], default=0)
-    graph = behind([target._node for target in targets], since=oldest).order
-    for record in graph:
-        if record.consumed:
-            raise mistakes.second_pass(record.op.name)
-    plan = towards({source._node for source in sources}, reversed(graph))
     # Inside a tape's block the result may be differentiated again, as a tape's own may.
-    found = _gradients(plan, targets, upstreams, create_graph, bool(scope.get()[1]))
-
-    results: list[Tensor | None] = []
-    for source in sources:
-        gradient = found.get(source._node)
-        if gradient is None and materialize_grads:
-            gradient = wrap(np.zeros(source.shape, source.dtype))
-        elif gradient is None and not allow_unused:
-            raise mistakes.unused_source(source)
-        elif gradient is not None and gradient._grad_of is not None:  # an input named twice
-            gradient = gradient.copy()
-        if gradient is not None:
-            gradient._grad_of = weakref.ref(source)
-        results.append(gradient)
+    differentiable = create_graph or bool(current_scope()[1])
+    with recording(create_graph, None) if differentiable else nullcontext():
+        seeds = _seeds(outputs, grad_outputs, differentiable)
+        sources = nested.tensors(inputs, "input")
+        plan = _plan(seeds, sources)
+        found = passes.run(plan, seeds, differentiable)
+        results = passes.handed_out(found, sources, zeros=materialize_grads)
+        for source, gradient in zip(sources, results):
+            if gradient is None and not allow_unused:
+                raise mistakes.unused_source(source)
+            if gradient is not None and create_graph and source._node in found:
+                _record_if_constant(gradient)
     ledger.note_returned("autograd.grad", sources, results)
     if not (retain_graph or create_graph):
         consume(plan.order)
     return nested.rebuild(inputs, results)
 
 
-def _targets(tensors: Any, upstreams: Any) -> tuple[Sequence[Tensor], Sequence[Any]]:
-    targets, upstreams = nested.with_upstreams(tensors, upstreams, "output")
-    for target, upstream in zip(targets, upstreams):
+def _seeds(tensors: Any, upstreams: Any, differentiable: bool) -> dict[Node, Any]:
+    pairs = nested.with_upstreams(tensors, upstreams, "output")
+    for target, upstream in pairs:
         if not target._requires_grad:
             raise mistakes.never_recorded(target)
         if upstream is None and target._value.size != 1:
             raise mistakes.not_a_scalar(target)
-    return targets, upstreams
+    return passes.seeds_for(pairs, differentiable)
 
 
-def _gradients(
-    plan: Plan,
-    targets: Sequence[Tensor],
-    upstreams: Sequence[Any],
-    create_graph: bool,
-    for_tapes: bool = False,
-) -> dict[Node, Tensor]:
-    if not (create_graph or for_tapes):
-        found = passes.run(plan, passes.seeds_for(targets, upstreams, False))
-        return {
-            node: wrap(total) if type(total) is ndarray else passes.as_gradient(total, node)
-            for node, total in found.items()
-        }
-    with recording(create_graph, None):
-        found = passes.run(plan, passes.seeds_for(targets, upstreams, True), differentiable=True)
-        gradients = {node: passes.as_gradient(total, node) for node, total in found.items()}
-        for gradient in gradients.values():
-            if create_graph and gradient._record is None:
-                _record_as_constant(gradient)
-        return gradients
+def _plan(targets: Iterable[Node], sources: Sequence[Tensor]) -> Plan:
+    for source in sources:
+        if not source._requires_grad:
+            raise mistakes.source_not_recorded(source)
+    graph = behind(targets, since=min([source._born for source in sources], default=0)).order
+    for record in graph:
+        if record.consumed:
+            raise mistakes.second_pass(record.op.name)
+    return towards({source._node for source in sources}, reversed(graph))
 
 
 _CONSTANT = Op("constant", lambda x: x, lambda g, out, x: g, builtin=False)
 
 
-def _record_as_constant(gradient: Tensor) -> None:
+def _record_if_constant(gradient: Tensor) -> None:
     """A linear function's gradient depends on nothing, yet to differentiate it is no mistake."""
+    if gradient._record is not None:
+        return
     made = apply(_CONSTANT, wrap(gradient._value, requires_grad=True))._record
     assert made is not None
     made.parents = ()

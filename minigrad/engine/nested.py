@@ -53,12 +53,12 @@ def tensors(tree: Any, role: str) -> list[Tensor]:
     return with_tensors(tree, role)[1]
 
 
-def with_upstreams(targets: Any, upstreams: Any, role: str) -> tuple[list[Tensor], list[Any]]:
-    """The tensors that a pass starts from, and the upstream gradient, or None, of each."""
+def with_upstreams(targets: Any, upstreams: Any, role: str) -> list[tuple[Tensor, Any]]:
+    """The tensors that a pass starts from, each with its upstream gradient or None."""
     if upstreams is None and isinstance(targets, Tensor):
-        return [targets], [None]
+        return [(targets, None)]
     targets, flat = with_tensors(targets, role)
-    return flat, like(targets, upstreams)
+    return list(zip(flat, like(targets, upstreams)))
 
 
 def rebuild(tree: Any, new_leaves: Iterable[Any]) -> Any:

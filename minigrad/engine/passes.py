@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from functools import cache
 from typing import Any
@@ -29,12 +29,10 @@ def _one(dtype: Any) -> Any:
     return dtype.type(1)
 
 
-def seeds_for(
-    targets: Sequence[Tensor], upstreams: Sequence[Any], differentiable: bool
-) -> dict[Node, Array]:
+def seeds_for(targets: Iterable[tuple[Tensor, Any]], differentiable: bool) -> dict[Node, Array]:
     """Where a pass starts: each target's upstream gradient, which is all ones unless given."""
     seeds: dict[Node, Array] = {}
-    for target, given in zip(targets, upstreams):
+    for target, given in targets:
         out = target._value
         if given is None:
             seed = np.ones(out.shape, out.dtype) if out.ndim else _one(out.dtype)

@@ -108,11 +108,11 @@ def unbroadcast(gradient: Array, shape: tuple[int, ...], op: str) -> Array:
 
 
 def behind(targets: Iterable[Node], since: int = 0) -> Plan:
-    """Everything newer than `since` that `backward()` can reach. Its sources are the leaves."""
+    """Everything newer than `since` that `backward()` reaches. Its sources are the leaves."""
     order: list[Record] = []
     leaves: dict[Node, Any] = {}
-    needed = {target for target in targets if target._requires_grad}
-    reached = list(needed)
+    reached = list(targets)
+    needed = set(reached)
     for node in reached:  # which grows as we go
         if type(node) is not Record:
             leaves[node] = node

@@ -13,10 +13,13 @@ from minigrad.engine import ledger, nested, passes, sites
 from minigrad.engine.blocks import Block
 from minigrad.engine.record import Node, Record, consume, now, release
 from minigrad.engine.reverse import Plan, towards
-from minigrad.engine.scope import scope
+from minigrad.engine.scope import current_scope, scope
 from minigrad.engine.tensor import Tensor, wrap
 from minigrad.errors import recording as mistakes
 from minigrad.ops.shapes import stack
+
+Targets = Sequence[tuple[Tensor, Any]]
+"""What a pass starts from: tensors, each with its upstream gradient or None."""
 
 
 class GradientTape(Block):
@@ -68,7 +71,7 @@ class GradientTape(Block):
             self._let_go()
 
     def _set_recording(self, on: bool) -> None:
-        for_backward, tapes = scope.get()
+        for_backward, tapes = current_scope()
         tapes = [tape for tape in tapes if tape is not self] if tapes else []
         if on:
             tapes.append(self)
@@ -109,7 +112,7 @@ class GradientTape(Block):
     @contextmanager
     def stop_recording(self) -> Iterator[None]:
         """Pause this tape, and no other, for a block."""
-        if self not in scope.get()[1]:
+        if self not in current_scope()[1]:
             raise mistakes.tape_not_recording()
         self._set_recording(False)
         try:
@@ -135,9 +138,9 @@ class GradientTape(Block):
             unconnected_gradients: What a source that the target does not depend on gets: None
                 for "none", or zeros for "zero".
         """
-        targets, upstreams = nested.with_upstreams(target, output_gradients, "target")
+        targets = nested.with_upstreams(target, output_gradients, "target")
         sources, flat = nested.with_tensors(sources, "source")
-        results = self._use(_one_pass, targets, upstreams, flat, unconnected_gradients)
+        results = self._use(_one_pass, targets, flat, unconnected_gradients)
         ledger.note_returned("tape.gradient", flat, results)
         return results if flat is sources else nested.rebuild(sources, results)
 
@@ -154,14 +157,13 @@ class GradientTape(Block):
         if not isinstance(target, Tensor):
             raise mistakes.not_a_tensor("target of a jacobian", target)
         sources, flat = nested.with_tensors(sources, "source")
-        results = self._use(_every_pass, [target], [None], flat, unconnected_gradients)
+        results = self._use(_every_pass, [(target, None)], flat, unconnected_gradients)
         return nested.rebuild(sources, results)
 
     def _use(
         self,
         work: Callable[..., list[Tensor | None]],
-        targets: Sequence[Tensor],
-        upstreams: Sequence[Any],
+        targets: Targets,
         sources: Sequence[Tensor],
         unconnected: str,
     ) -> list[Tensor | None]:
@@ -170,13 +172,15 @@ class GradientTape(Block):
             raise mistakes.tape_used_up()
         if unconnected not in ("none", "zero"):
             raise mistakes.unconnected_choice(unconnected)
-        plan, outer = self._plan(targets, sources), scope.get()
+        plan, outer = self._plan(targets, sources), current_scope()
         try:
-            if outer[1] and not self._persistent and self in outer[1]:
-                self._set_recording(False)
             # Any tape still recording may want the gradient of this gradient.
-            differentiable = bool(scope.get()[1])
-            results = work(plan, targets, upstreams, sources, differentiable, unconnected == "zero")
+            differentiable = False
+            if outer[1]:
+                if not self._persistent and self in outer[1]:
+                    self._set_recording(False)
+                differentiable = bool(current_scope()[1])
+            results = work(plan, targets, sources, differentiable, unconnected == "zero")
         except BaseException:
             scope.set(outer)
             raise
@@ -188,8 +192,8 @@ class GradientTape(Block):
                 self._records = {}
         return results
 
-    def _plan(self, targets: Sequence[Tensor], sources: Sequence[Tensor]) -> Plan:
-        for target in targets:
+    def _plan(self, targets: Targets, sources: Sequence[Tensor]) -> Plan:
+        for target, _ in targets:
             if target._record in self._records:
                 continue
             if target._record is None and target._ledger is not None:
@@ -208,19 +212,14 @@ class GradientTape(Block):
 
 
 def _one_pass(
-    plan: Plan,
-    targets: Sequence[Tensor],
-    upstreams: Sequence[Any],
-    sources: Sequence[Tensor],
-    differentiable: bool,
-    zeros: bool,
+    plan: Plan, targets: Targets, sources: Sequence[Tensor], differentiable: bool, zeros: bool
 ) -> list[Tensor | None]:
-    seeds = passes.seeds_for(targets, upstreams, differentiable)
-    return passes.handed_out(passes.run(plan, seeds, differentiable), sources, zeros)
+    found = passes.run(plan, passes.seeds_for(targets, differentiable), differentiable)
+    return passes.handed_out(found, sources, zeros)
 
 
-def _every_pass(plan: Plan, targets: Sequence[Tensor], _: Any, *rest: Any) -> list[Tensor | None]:
-    return jacobians(plan, targets[0], *rest)
+def _every_pass(plan: Plan, targets: Targets, *rest: Any) -> list[Tensor | None]:
+    return jacobians(plan, targets[0][0], *rest)
 
 
 def jacobians(

@@ -13,6 +13,14 @@ from minigrad.errors import values as mistakes
 from minigrad.ops.dispatch import FUNCTIONS, asarray, bare, floats, implements, operand, ufunc
 from minigrad.ops.op import Array, Op, value
 
+_ONES = {np.dtype(kind): np.ones((), kind) for kind in (np.float32, np.float64)}
+
+
+def one(like: Array) -> Array:
+    """The number 1. To convert Python's for a small array takes NumPy as long as the op itself."""
+    return _ONES.get(like.dtype, 1) if type(like) is ndarray else 1
+
+
 ADD = ufunc(
     np.add,
     lambda g, out, x, y: g,
@@ -93,7 +101,7 @@ EXP = ufunc(np.exp, lambda g, out, x: g * out, reads="out")
 LOG = ufunc(np.log, lambda g, out, x: g / x, reads="inputs")
 SIN = ufunc(np.sin, lambda g, out, x: g * np.cos(x), reads="inputs")
 COS = ufunc(np.cos, lambda g, out, x: -g * np.sin(x), reads="inputs")
-TANH = ufunc(np.tanh, lambda g, out, x: g * (1 - out * out), reads="out")
+TANH = ufunc(np.tanh, lambda g, out, x: g * (one(out) - out * out), reads="out")
 ABSOLUTE = ufunc(np.absolute, lambda g, out, x: g * np.sign(x), reads="inputs")
 SIGN = ufunc(np.sign, lambda g, out, x: np.zeros_like(g), reads="shapes")
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy import maximum, ndarray
 
 from minigrad.ops.dispatch import implements
-from minigrad.ops.elementwise import WHERE
+from minigrad.ops.elementwise import WHERE, one
 from minigrad.ops.op import Array, Op, value
 from minigrad.ops.products import MATMUL, as_rows
 from minigrad.ops.reductions import ADD_UP, MAX, Axes, as_axes, keep_axes, ones
@@ -46,7 +46,7 @@ def _sigmoid(x: Any) -> Any:
 
 
 SIGMOID = Op(
-    "sigmoid", _sigmoid, lambda g, out, x: g * out * (1 - out), reads="out", elementwise=True
+    "sigmoid", _sigmoid, lambda g, out, x: g * out * (one(out) - out), reads="out", elementwise=True
 )
 SOFTPLUS = Op(
     "softplus",

@@ -85,7 +85,7 @@ def count_where(where: Any, x: Array, axis: Axes, keepdims: bool) -> Any:
 
 def _fill(x: Any, shape: tuple[int, ...]) -> Any:
     if not x.ndim and math.prod(shape) > 8192:  # one number, seen at every place
-        return np.ndarray(shape, x.dtype, x.tobytes(), 0, (0,) * len(shape))
+        return np.ndarray(shape, x.dtype, x[()], 0, (0,) * len(shape))
     filled = np.empty(shape, x.dtype)
     filled[...] = x
     return filled

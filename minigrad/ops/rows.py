@@ -4,7 +4,7 @@ These work on bare arrays, in C order, and on row numbers that have been checked
 """
 
 import math
-from functools import lru_cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ def numbered(shape: tuple[int, ...]) -> Any:
     return np.arange(math.prod(shape)).reshape(shape)
 
 
-_numbered_once = lru_cache(maxsize=16)(numbered)
+_first_numbers = cache(partial(np.arange, 1 << 16))
 
 
 def add_rows(table: Any, ids: Any, rows: Any) -> None:
@@ -34,8 +34,8 @@ def add_rows(table: Any, ids: Any, rows: Any) -> None:
         width, flat, amounts = width // 2, flat.view(pair), amounts.view(pair)
     if width != 1:
         places = places.astype(np.intp, copy=False)
-        if flat.size <= _FEW:
-            places = _numbered_once((len(table), width)).take(places, 0)
+        if flat.size <= 1 << 16:
+            places = _first_numbers()[: flat.size].reshape(-1, width).take(places, 0)
         elif len(table) <= len(places):
             places = numbered((len(table), width)).take(places, 0)
         else:

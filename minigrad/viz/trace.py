@@ -66,7 +66,7 @@ def _tape_plan(target: Tensor, tape: GradientTape) -> Plan:
     """The part of the tape that leads from everything it watched to the target."""
     if tape._used_up and not tape._records:
         raise mistakes.released(target)
-    tape._plan([target], [])
+    tape._plan([(target, None)], [])
     reached, records = {target._node}, []
     for record in reversed(tape._records):
         if record in reached:
@@ -286,7 +286,7 @@ class Trace:
             self.contributions.append(sums[receiver])
 
         wanted = {node for node in boxes if node in plan.needed}
-        seeds = passes.seeds_for([target], [gradient], differentiable=False)
+        seeds = passes.seeds_for([(target, gradient)], differentiable=False)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", NaNGradientWarning)
             found = passes.run(plan._replace(sources=wanted), seeds, observer=watch, hooks=False)
