@@ -19,7 +19,7 @@ from minigrad.engine.tensor import Tensor, wrap
 from minigrad.errors import recording as mistakes
 from minigrad.errors.values import bad_value
 from minigrad.ops.elementwise import WHERE
-from minigrad.ops.indexing import GATHER, GETITEM, SETITEM, Scattered
+from minigrad.ops.indexing import Scattered
 from minigrad.ops.op import Array, value
 from minigrad.ops.reductions import SPREAD
 
@@ -62,10 +62,6 @@ def run(
     return _flagging().run(_run, plan, seeds, differentiable, observer, hooks)
 
 
-_DISCARDING = frozenset({WHERE, GETITEM, GATHER, SETITEM})
-"""After these a loss can be finite though a value behind it is NaN, and that sets no NumPy flag."""
-
-
 _flagged = ContextVar("minigrad.flagged", default=False)
 # NumPy tells us when it makes an inf or a NaN, at no cost to any other op.
 _flagging = float_errors.handled(all="call", under="ignore", call=lambda *flag: _flagged.set(True))
@@ -83,7 +79,7 @@ def _run(
     discarding = selects = False
     for record in plan.order:
         # To discard part of a leaf hides nothing, as nothing was computed there.
-        if record.op in _DISCARDING and Record in map(type, record.parents):
+        if record.op.discards and Record in map(type, record.parents):
             discarding, selects = True, selects or record.op is WHERE
     # Shielding what `where` left out is slow, so a pass that can be repeated tries without it.
     if selects and (differentiable or observer or any([node._hooks for node in plan.needed])):

@@ -109,19 +109,23 @@ def unbroadcast(gradient: Array, shape: tuple[int, ...], op: str) -> Array:
 
 def behind(targets: Iterable[Node], since: int = 0) -> Plan:
     """Everything newer than `since` that `backward()` reaches. Its sources are the leaves."""
+    needed = set(targets)
     order: list[Record] = []
     leaves: dict[Node, Any] = {}
-    reached = list(targets)
-    needed = set(reached)
-    for node in reached:  # which grows as we go
-        if type(node) is not Record:
-            leaves[node] = node
-        elif node.time > since:
-            order.append(node)
-            for parent in node.parents:
-                if parent not in needed and parent is not None and parent._requires_grad:
-                    needed.add(parent)
-                    reached.append(parent)
+    for target in targets:
+        if type(target) is not Record:
+            leaves[target] = target
+        elif target.time > since:
+            order.append(target)
+    for record in order:  # which grows as we go
+        for parent in record.parents:
+            if parent in needed or parent is None or not parent._requires_grad:
+                continue
+            needed.add(parent)
+            if type(parent) is not Record:
+                leaves[parent] = parent
+            elif parent.time > since:
+                order.append(parent)
     order.sort(key=_time, reverse=True)
     return Plan(order, needed, leaves)
 

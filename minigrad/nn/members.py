@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from itertools import chain
-from operator import is_
 from typing import Any
 
 from minigrad.engine.tensor import Tensor
@@ -40,19 +39,16 @@ def _collect(members: Any, prefix: str, seen: set[int], found: list[Any], repeat
             seen.remove(id(member))
 
 
-class Cache:
-    """The tensors below a module. It holds for as long as every place holds the same object."""
+Survey = tuple[list[Tensor], list[Iterable[Any]], list[Any]]
+"""The tensors below a module, the places that were searched, and what those held at the time."""
 
-    def __init__(self, top: Holder) -> None:
-        below = [member for _, member in collect(top)]
-        self.tensors = [x for x in below if isinstance(x, Tensor)]
-        attributes = [vars(x) for x in (top, *below) if isinstance(x, Holder)]
-        # A container of layers passes over its own list, so look in the attributes for that too.
-        candidates = chain(attributes, below, *[each.values() for each in attributes])
-        places = {id(x): x for x in candidates if isinstance(x, list | dict)}.values()
-        self._places = [x.values() if isinstance(x, dict) else x for x in places]
-        self._places.append([object()])  # a last item, which a change in length puts out of line
-        self._contents = list(chain(*self._places))
 
-    def is_current(self) -> bool:
-        return all(map(is_, chain(*self._places), self._contents))
+def survey(top: Holder) -> Survey:
+    below = [member for _, member in collect(top)]
+    attributes = [vars(x) for x in (top, *below) if isinstance(x, Holder)]
+    # A container of layers passes over its own list, so look in the attributes for that too.
+    candidates = chain(attributes, below, *[each.values() for each in attributes])
+    containers = {id(x): x for x in candidates if isinstance(x, list | dict)}.values()
+    places: list[Iterable[Any]] = [x.values() if isinstance(x, dict) else x for x in containers]
+    places.append([object()])  # a last item, which any change in length puts out of line
+    return [x for x in below if isinstance(x, Tensor)], places, list(chain(*places))

@@ -3,6 +3,8 @@
 import inspect
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
+from itertools import chain
+from operator import is_
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -79,6 +81,7 @@ class Module(members.Holder):
     """
 
     __slots__ = ("_cache",)  # so that the cache is no attribute
+    _cache: members.Survey
     _training = _trainable = True
     _takes_training = False  # whether forward has an argument of that name
     _is_simple = True  # with no keywords, calling it does nothing but call forward
@@ -141,11 +144,14 @@ class Module(members.Holder):
 
     def _tensors(self) -> list[Tensor]:
         """Every tensor below this one. A tape's loop asks twice in each step, so it is cached."""
-        cached: members.Cache | None = getattr(self, "_cache", None)
-        if cached is None or not cached.is_current():
-            cached = members.Cache(self)
-            object.__setattr__(self, "_cache", cached)
-        return cached.tensors
+        try:
+            tensors, places, contents = self._cache
+            if all(map(is_, chain(*places), contents)):
+                return tensors
+        except AttributeError:  # it has not been asked yet
+            pass
+        object.__setattr__(self, "_cache", members.survey(self))
+        return self._cache[0]
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self)

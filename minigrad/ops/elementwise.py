@@ -4,6 +4,7 @@ In every rule `g` is the upstream gradient, `out` the op's output, and `x` and `
 """
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,13 @@ from minigrad.errors import values as mistakes
 from minigrad.ops.dispatch import FUNCTIONS, asarray, bare, floats, implements, operand, ufunc
 from minigrad.ops.op import Array, Op, value
 
-_ONES = {np.dtype(kind): np.ones((), kind) for kind in (np.float32, np.float64)}
+def _constant(number: int) -> Callable[[Array], Array]:
+    """To convert a Python number takes NumPy as long as a small op does, so have it ready."""
+    ready = {np.dtype(kind): np.array(number, kind) for kind in (np.float32, np.float64)}
+    return lambda like: ready.get(like.dtype, number) if type(like) is ndarray else number
 
 
-def one(like: Array) -> Array:
-    """The number 1. To convert Python's for a small array takes NumPy as long as the op itself."""
-    return _ONES.get(like.dtype, 1) if type(like) is ndarray else 1
-
+zero, one = _constant(0), _constant(1)
 
 ADD = ufunc(
     np.add,
@@ -139,6 +140,7 @@ WHERE: Op = Op(
     lambda g, out, condition, x, y: WHERE(condition, g, 0),
     lambda g, out, condition, x, y: WHERE(~condition, g, 0),
     reads="inputs",
+    discards=True,
     elementwise=True,
 )
 

@@ -125,6 +125,7 @@ GETITEM: Op = Op(
     operator.getitem,
     lambda g, out, x, index: Scattered(x.shape, index, g, rows_only=False),
     reads="shapes",
+    discards=True,
     view=True,
 )
 GATHER = Op(
@@ -132,6 +133,7 @@ GATHER = Op(
     lambda x, index: x.take(index[0], 0),
     lambda g, out, x, index: Scattered(x.shape, index, g, rows_only=True),
     reads="shapes",
+    discards=True,
 )
 
 
@@ -156,6 +158,7 @@ SETITEM: Op = Op(
     lambda g, out, x, new, index: SETITEM(g, 0, index),
     _written_part,
     reads="shapes",
+    discards=True,
 )
 
 

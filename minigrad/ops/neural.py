@@ -8,9 +8,9 @@ import numpy as np
 from numpy import maximum, ndarray
 
 from minigrad.ops.dispatch import implements
-from minigrad.ops.elementwise import WHERE, one
+from minigrad.ops.elementwise import WHERE, one, zero
 from minigrad.ops.op import Array, Op, value
-from minigrad.ops.products import MATMUL, as_rows
+from minigrad.ops.products import as_rows
 from minigrad.ops.reductions import ADD_UP, MAX, Axes, as_axes, keep_axes, ones
 
 _NOTHING = bytes(1 << 21)  # never written to, so it takes up no memory
@@ -28,7 +28,7 @@ def _zero(shape: tuple[int, ...], strides: tuple[int, ...], dtype: Any) -> Any:
 RELU = Op(
     "relu",
     lambda x: maximum(x, _zero(x.shape, x.strides, x.dtype)),
-    lambda g, out, x: WHERE(out > 0, g, 0),
+    lambda g, out, x: WHERE(out > zero(out), g, 0),
     reads="out",
     elementwise=True,
 )
@@ -162,7 +162,7 @@ def _linear(x: Any, weight: Any, bias: Any) -> Any:
         raise ValueError("it needs an array and a matrix of weights")
     if x.ndim != 2:
         return _linear(as_rows(x), weight, bias).reshape(*x.shape[:-1], len(weight))
-    out = MATMUL.forward(x, weight.T)
+    out = x.dot(weight.T) if x.size > 1 < weight.size else x @ weight.T  # see `matmul`
     if out.dtype is not bias.dtype:
         return out + bias
     out += bias

@@ -50,6 +50,8 @@ class Op:
         reads: Which values the rules read. Large values that they don't are not kept.
         elementwise: Each output element depends only on the input elements at its own place.
         view: The output may be a NumPy view of the first input, so writes to one reach the other.
+        discards: It may leave out part of an input. A loss can then be finite though a value behind
+            it is NaN, and that sets no NumPy flag in the reverse loop.
         builtin: List it in `OPS`.
     """
 
@@ -61,6 +63,7 @@ class Op:
         reads: Reads = "all",
         elementwise: bool = False,
         view: bool = False,
+        discards: bool = False,
         builtin: bool = True,
     ) -> None:
         self.name = name
@@ -70,6 +73,7 @@ class Op:
         self.reads = reads
         self.elementwise = elementwise
         self.view = view
+        self.discards = discards
         self.shrinks = len(rules) == 1 and reads in ("out", "shapes") and not elementwise
         if rules and builtin:
             OPS[name] = self

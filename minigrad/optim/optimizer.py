@@ -221,10 +221,12 @@ class Optimizer:
             and isinstance(trainable_variables, Mapping)
         ):
             grads = nested.like(dict.fromkeys(trainable_variables, 0), grads)
-        gradients = pairs.as_list(grads, "gradients")
+        gradients = grads if type(grads) is list else pairs.as_list(grads, "gradients")
         if gradients and type(gradients[0]) is tuple and pairs.is_pair(gradients[0]):
             raise mistakes.pairs_to_apply()
-        if trainable_variables is not None:
+        if type(trainable_variables) is list:
+            variables = trainable_variables
+        elif trainable_variables is not None:
             variables = pairs.as_list(trainable_variables, "variables")
         elif self._variables:
             variables = self._variables

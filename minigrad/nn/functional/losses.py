@@ -187,7 +187,8 @@ def cross_entropy(
         reduction: "mean", "sum" or "none".
         label_smoothing: The share of each target to spread evenly over all classes.
     """
-    scores, target = floats(input), values.operand(target)
+    scores = floats(input)
+    target = target if type(target) is Tensor else values.operand(target)
     if weight is None and reduction == "mean" and not label_smoothing:
         shape, labels = scores._value.shape, value(target)
         # The usual case, a matrix of scores and a label in range for each row, is one op.
