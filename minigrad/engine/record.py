@@ -60,20 +60,27 @@ SMALL = 1024
 """The same limit for a tensor that is being filled in, which has a version for every write."""
 
 
-def keep(record: Record, borrowed: Sequence[int], large: int) -> None:
-    """Drop values over `large` bytes that no rule reads, and copy those that users may change."""
-    reads, inputs = record.op.reads, list(record.inputs)
-    if record.out.nbytes > large and reads in ("inputs", "shapes"):
-        record.out = _placeholder(record.out.shape, record.out.dtype)
-    for position, value in enumerate(inputs):
-        if type(value) is not ndarray:
-            continue
-        if value.nbytes > large and reads in ("out", "shapes"):
-            inputs[position] = _placeholder(value.shape, value.dtype)
-            continue
-        if position in borrowed:
+def drop_unread(record: Record, large: int) -> None:
+    """Keep only the shapes of values over `large` bytes that no rule reads."""
+    reads, out, inputs = record.op.reads, record.out, []
+    if out.nbytes > large and reads in ("inputs", "shapes"):
+        record.out = _placeholder(out.shape, out.dtype)
+    for value in record.inputs:
+        if type(value) is ndarray and value.nbytes > large:
+            if reads in ("out", "shapes"):
+                value = _placeholder(value.shape, value.dtype)
+            else:
+                record.nbytes += value.nbytes
+        inputs.append(value)
+    record.inputs = tuple(inputs)
+
+
+def copy_inputs(record: Record, positions: Sequence[int]) -> None:
+    """Take copies of the user's own arrays, which may change before the rules read them."""
+    inputs = list(record.inputs)
+    for position in positions:
+        if not is_dropped(value := inputs[position]):
             inputs[position] = value.copy("K")
-        if position in borrowed or value.nbytes > large:
             record.nbytes += value.nbytes
     record.inputs = tuple(inputs)
 

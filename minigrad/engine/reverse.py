@@ -49,21 +49,22 @@ def sweep(
     order, needed, sources = plan
     totals = dict(seeds)
     found: dict[Node, Array] = {}
+    unusual = prepare is not None or Record in map(type, sources)
     for record in order:
         upstream = totals.pop(record, None)
         if upstream is None:
             continue
         if type(upstream) is Scattered:
             upstream = upstream.to_dense()
-        if record._hooks and run_hooks:
-            upstream = run_hooks(record, upstream)
-        if record in sources:
-            found[record] = upstream
+        rules, out, inputs = record.op.rules, record.out, record.inputs
+        if unusual or record._hooks:
+            if record._hooks and run_hooks:
+                upstream = run_hooks(record, upstream)
+            if record in sources:
+                found[record] = upstream
+            if prepare:
+                rules, out, inputs = prepare(record)
 
-        if prepare:
-            rules, out, inputs = prepare(record)
-        else:
-            rules, out, inputs = record.op.rules, record.out, record.inputs
         arguments = (upstream, out) + inputs  # noqa: RUF005 (the quickest spelling)
         position = -1
         for parent in record.parents:

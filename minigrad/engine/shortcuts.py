@@ -26,7 +26,7 @@ def of_one(op: Op, convert: Callable[[Any], Any] = lambda x: x) -> Callable[[Any
             x = convert(x)
         elif for_backward and x._requires_grad:
             parent = x if x._record is None else x._record
-            return tensor.run(op, (x._value,), (parent,), True, tapes, (), True)
+            return tensor.run(op, (x._value,), (parent,), True, tapes, True)
         return x._apply(op, x)
 
     return function
@@ -44,9 +44,9 @@ def of_two(op: Op, long_way: Callable[..., Any] | None = None) -> Callable[[Any,
                 if y._requires_grad:
                     b, right = y._value, y if y._record is None else y._record
                     alike = elementwise and a.shape == b.shape and a.dtype is b.dtype
-                    return tensor.run(op, (a, b), (left, right), True, tapes, (), alike)
+                    return tensor.run(op, (a, b), (left, right), True, tapes, alike)
             elif type(y) is float or type(y) is int:
-                return tensor.run(op, (a, y), (left, None), True, tapes, (), elementwise)
+                return tensor.run(op, (a, y), (left, None), True, tapes, elementwise)
         return (long_way or x._apply)(op, x, y)
 
     return operator

@@ -59,7 +59,12 @@ def apply(op: Op, *args: Any) -> Tensor:
         parents += (parent,)
 
     parents = parents if requires_grad or watched else ()
-    result = run(op, inputs, parents, requires_grad, tapes, borrowed, False)
+    result = run(op, inputs, parents, requires_grad, tapes, False)
+    if (made := result._record) is not None:
+        if op.shrinks and made.nbytes <= record.LARGE < inputs[0].nbytes:
+            record.drop_unread(made, record.LARGE)
+        if borrowed:
+            record.copy_inputs(made, borrowed)
     if op.view:
         views.link(result, op, args, inputs[0])
     return result
@@ -71,7 +76,6 @@ def run(
     parents: tuple[Node | None, ...],
     requires_grad: bool,
     tapes: Sequence[GradientTape],
-    borrowed: tuple[int, ...],
     alike: bool,
 ) -> Tensor:
     """Compute an op from bare values. If it has parents, make its `Record`."""
@@ -94,16 +98,15 @@ def run(
     made.alike = alike
     made.time = result._born = now()
     made._requires_grad = result._requires_grad = requires_grad
-    made.tapes = 0
+    made.tapes = len(tapes)
     made.consumed = False
     made._hooks = made.retained = None
-    made.nbytes = nbytes = out.nbytes
-    if borrowed or nbytes > record.LARGE or (op.shrinks and inputs[0].nbytes > record.LARGE):
-        record.keep(made, borrowed, record.LARGE)
+    made.nbytes = nbytes = out.nbytes if type(out) is ndarray else 0
+    if nbytes > record.LARGE:
+        record.drop_unread(made, record.LARGE)
     if tapes:
         for tape in tapes:
             tape._records[made] = None
-            made.tapes += 1
     return result
 
 

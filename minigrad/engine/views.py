@@ -86,7 +86,7 @@ def _unpin(part: Tensor, base: Tensor) -> None:
         part._value = part._value.copy("K")
         if part._record is not None:
             part._record.out = part._value
-            record.keep(part._record, (), record.SMALL)
+            record.drop_unread(part._record, record.SMALL)
 
 
 def alias(tensor: Tensor) -> Tensor:

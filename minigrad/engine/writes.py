@@ -139,7 +139,7 @@ def _write(tensor: Tensor, index: Any, new: Any) -> None:
 def _with_item(tensor: Tensor, index: Any, new: Any) -> Tensor:
     changed = apply(SETITEM, tensor, new, index)
     if changed._record is not None:  # or filling a tensor in a loop would keep every version of it
-        record.keep(changed._record, (), record.SMALL)
+        record.drop_unread(changed._record, record.SMALL)
     return changed
 
 
