@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from numpy import ndarray
+
 from minigrad.engine import tensor
 from minigrad.engine.scope import current_scope
 from minigrad.ops.op import Op
@@ -43,7 +45,10 @@ def of_two(op: Op, long_way: Callable[..., Any] | None = None) -> Callable[[Any,
             if isinstance(y, tensor.Tensor):
                 if y._requires_grad:
                     b, right = y._value, y if y._record is None else y._record
-                    alike = elementwise and a.shape == b.shape and a.dtype is b.dtype
+                    if type(a) is ndarray:
+                        alike = elementwise and a.shape == b.shape and a.dtype is b.dtype
+                    else:  # a single number, whose type is its dtype
+                        alike = elementwise and type(a) is type(b)
                     return tensor.run(op, (a, b), (left, right), True, tapes, alike)
             elif type(y) is float or type(y) is int:
                 return tensor.run(op, (a, y), (left, None), True, tapes, elementwise)

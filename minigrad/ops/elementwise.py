@@ -122,23 +122,26 @@ RIGHT_SHIFT = ufunc(np.right_shift)
 _SAME_WIDTH_INTEGER = {np.dtype(np.float32): np.dtype("i4"), np.dtype(np.float64): np.dtype("i8")}
 
 
-def _select(condition: Any, x: Any, y: Any) -> Any:
-    if type(y) is int and y == 0 and type(x) is type(condition) is ndarray and x.size > 256:
-        # np.where branches on every element. Multiplying the bits by 0 or 1 is several times
-        # faster and, unlike x * condition, turns inf and NaN into 0 as well.
-        integer = _SAME_WIDTH_INTEGER.get(x.dtype)
-        if integer is not None:
-            ones = condition.astype(integer) if x.size <= 1 << 14 else condition
-            return (x.view(integer) * ones).view(x.dtype)
-    return np.where(condition, x, y)
+def or_zero(condition: Array, x: Array) -> Array:
+    """`where(condition, x, 0)`, as many rules need."""
+    if not type(x) is type(condition) is ndarray:
+        return WHERE(condition, x, 0)
+    size, dtype = x.size, x.dtype
+    if size <= 256 or dtype not in _SAME_WIDTH_INTEGER:
+        return np.where(condition, x, 0)
+    # np.where branches on every element. Multiplying the bits by 0 or 1 is several times faster
+    # and, unlike x * condition, turns inf and NaN into 0 as well.
+    integer = _SAME_WIDTH_INTEGER[dtype]
+    ones = condition.astype(integer) if size <= 1 << 14 else condition
+    return (x.view(integer) * ones).view(dtype)
 
 
 WHERE: Op = Op(
     "where",
-    _select,
+    np.where,
     None,
-    lambda g, out, condition, x, y: WHERE(condition, g, 0),
-    lambda g, out, condition, x, y: WHERE(~condition, g, 0),
+    lambda g, out, condition, x, y: or_zero(condition, g),
+    lambda g, out, condition, x, y: or_zero(~condition, g),
     reads="inputs",
     discards=True,
     elementwise=True,
@@ -156,7 +159,7 @@ def where(condition: Array, x: Array = None, y: Array = None) -> Array:
 
 def _unless(loses: Array, ties: Array, g: Array) -> Array:
     """Nothing for the loser of a comparison, and half each in a tie."""
-    kept = WHERE(~loses, g, 0)
+    kept = or_zero(~loses, g)
     return WHERE(ties, g / 2, kept) if value(ties).any() else kept
 
 
@@ -175,9 +178,9 @@ MINIMUM = ufunc(
 CLIP = Op(
     "clip",
     lambda x, low, high: np.minimum(np.maximum(x, low), high),
-    lambda g, out, x, low, high: WHERE((x >= low) & (x <= high), g, 0),
-    lambda g, out, x, low, high: WHERE((x < low) & (low <= high), g, 0),
-    lambda g, out, x, low, high: WHERE((x > high) | (low > high), g, 0),
+    lambda g, out, x, low, high: or_zero((x >= low) & (x <= high), g),
+    lambda g, out, x, low, high: or_zero((x < low) & (low <= high), g),
+    lambda g, out, x, low, high: or_zero((x > high) | (low > high), g),
     reads="inputs",
     elementwise=True,
 )

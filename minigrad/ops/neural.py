@@ -8,7 +8,7 @@ import numpy as np
 from numpy import maximum, ndarray
 
 from minigrad.ops.dispatch import implements
-from minigrad.ops.elementwise import WHERE, one, zero
+from minigrad.ops.elementwise import one, or_zero, zero
 from minigrad.ops.op import Array, Op, value
 from minigrad.ops.products import as_rows
 from minigrad.ops.reductions import ADD_UP, MAX, Axes, as_axes, keep_axes, ones
@@ -28,7 +28,7 @@ def _zero(shape: tuple[int, ...], strides: tuple[int, ...], dtype: Any) -> Any:
 RELU = Op(
     "relu",
     lambda x: maximum(x, _zero(x.shape, x.strides, x.dtype)),
-    lambda g, out, x: WHERE(out > zero(out), g, 0),
+    lambda g, out, x: or_zero(out > zero(out), g),
     reads="out",
     elementwise=True,
 )
@@ -180,41 +180,39 @@ LINEAR = Op(
 )
 
 
-@lru_cache(maxsize=16)
-def _row_starts(rows: int, columns: int) -> Any:
-    return np.arange(0, rows * columns, columns)
-
-
 _identity = lru_cache(maxsize=16)(lambda size, dtype: np.eye(size, dtype=dtype))
 
 
 def _cross_entropy(x: Any, labels: Any, memo: list[Any]) -> Any:
     """The mean over rows of -log_softmax(x)[row, label]. It leaves softmax(x) in `memo`."""
     (rows, classes), dtype = x.shape, x.dtype
-    places = _row_starts(rows, classes) + labels.astype(int, copy=False)
-    # Between these limits no probability overflows or vanishes, so the scores need no shifting.
-    if x.itemsize > 2 and x.item(x.argmin()) > -30 and x.item(x.argmax()) < 30:
-        probabilities = np.exp(x)
-        # With few classes, a copy of each total for each class costs less than broadcasting.
-        copies = classes if rows * classes * classes <= 1 << 15 else 1
-        probabilities /= probabilities.dot(ones((classes, copies), dtype))
-        logs = np.log(probabilities.ravel()[places])
-    else:
-        every_log = _log_softmax(x, 1)
-        probabilities, logs = np.exp(every_log), every_log.ravel()[places]
-    memo[:] = x, probabilities
-    return 0 - (logs.dot(ones(rows, dtype)) / rows if x.itemsize > 2 else logs.mean())
+    # On a few scores it is the number of NumPy calls that counts, and not the arithmetic.
+    few = rows * classes * classes <= 1 << 15 and dtype.itemsize > 2
+    if few and x.item(x.argmin()) > -30 and x.item(x.argmax()) < 30:  # so exp needs no shift
+        one_hot, weights = _identity(classes, dtype).take(labels, 0), np.exp(x)
+        weights /= weights.dot(ones((classes, classes), dtype))
+        memo[:] = x, weights, one_hot
+        return 0 - np.vdot(one_hot, np.log(weights)) / rows
+
+    scores = _scores(x)
+    shifted = scores - _peak(scores, 1)
+    weights = np.exp(shifted)
+    totals = weights.dot(ones(classes, dtype))
+    weights /= totals[:, None]
+    memo[:] = x, weights, None
+    losses = np.log(totals)
+    losses -= shifted[_rows(rows), labels]
+    return losses.dot(ones(rows, dtype)) / rows if dtype.itemsize > 2 else losses.mean()
 
 
 def _cross_entropy_rule(g: Array, out: Array, x: Array, labels: Any, memo: list[Any]) -> Array:
-    rows, classes = x.shape
-    if classes <= 64:
-        one_hot = _identity(classes, g.dtype).take(value(labels), 0)
-    else:
-        one_hot = np.zeros((rows, classes), g.dtype)
-        one_hot[_rows(rows), value(labels)] = 1
-    probabilities = memo[1] if memo and memo[0] is x else SOFTMAX(x, 1)
-    return g / rows * (probabilities - one_hot)
+    scored, probabilities, one_hot = memo
+    if scored is not x:  # it is a tensor, so this rule is being recorded
+        probabilities = SOFTMAX(x, 1)
+    if one_hot is None:
+        one_hot = np.zeros(x.shape, g.dtype, _order(x.shape))
+        one_hot[_rows(len(x)), value(labels)] = 1
+    return g / len(x) * (probabilities - one_hot)
 
 
 CROSS_ENTROPY = Op("cross_entropy", _cross_entropy, _cross_entropy_rule, reads="inputs")

@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from minigrad.errors import values as mistakes
 from minigrad.ops.dispatch import asarray, bare, implements
-from minigrad.ops.elementwise import MAXIMUM, MINIMUM, WHERE, astype
+from minigrad.ops.elementwise import MAXIMUM, MINIMUM, WHERE, astype, or_zero
 from minigrad.ops.op import Array, Op, value
 from minigrad.ops.shapes import arranged, integers
 
@@ -144,7 +144,7 @@ def share_among_winners(g: Array, out: Array, x: Array, axis: Axes, keepdims: bo
     """The elements that equal a maximum or minimum share its gradient equally."""
     winners = (value(x) == keep_axes(value(out), x, axis)) | np.isnan(value(x))
     ties = _sum(winners, axis, g.dtype, None, True)
-    return WHERE(winners, keep_axes(g, x, axis) / ties, 0)
+    return or_zero(winners, keep_axes(g, x, axis) / ties)
 
 
 MAX = Op(
