@@ -36,7 +36,10 @@ def reaches_a_leaf(start: Node) -> bool:
         if node.consumed:
             continue
         for _, parent in node.edges:
-            if not isinstance(parent, Record) or getattr(parent, "alive_at", 0) > record.last_consumed:
+            if (
+                not isinstance(parent, Record)
+                or getattr(parent, "alive_at", 0) > record.last_consumed
+            ):
                 start.alive_at = now()
                 return True
             if parent not in seen:

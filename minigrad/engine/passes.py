@@ -12,6 +12,7 @@ import numpy as np
 from numpy import ndarray
 
 from minigrad.engine import float_errors, nans, unselected, values
+from minigrad.engine import record as records
 from minigrad.engine.record import Node, Record
 from minigrad.engine.reverse import Observer, Plan, sweep
 from minigrad.engine.sparse import IndexedSlices
@@ -77,10 +78,11 @@ def _run(
     run_hooks = (_run_hooks if differentiable else _run_plain_hooks) if hooks else None
     prepare: Any = _as_tensors if differentiable else None
     discarding = selects = False
-    for record in plan.order:
-        # To discard part of a leaf hides nothing, as nothing was computed there.
-        if record.op.discards and Record in map(type, record.parents):
-            discarding, selects = True, selects or record.op is WHERE
+    if plan.order and plan.order[-1].time < records.last_discard:
+        ops = {
+            record.op for record in plan.order if record.op.discards and records.discards(record)
+        }
+        discarding, selects = bool(ops), WHERE in ops
     # Shielding what `where` left out is slow, so a pass that can be repeated tries without it.
     if selects and (differentiable or observer or any([node._hooks for node in plan.needed])):
         prepare, selects = unselected.shield(plan, seeds, prepare), False

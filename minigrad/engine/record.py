@@ -98,6 +98,21 @@ def is_dropped(value: Any) -> bool:
     return getattr(value, "base", None) is _NOTHING
 
 
+def discards(record: Record) -> bool:
+    """Whether it may have left out something computed. Leaving out part of a leaf hides nothing."""
+    return record.op.discards and Record in map(type, record.parents)
+
+
+last_discard = 0  # a graph that is newer than this need not be searched for one
+_noting = threading.Lock()  # so that it never goes back
+
+
+def note_discard() -> None:
+    global last_discard
+    with _noting:
+        last_discard = now()
+
+
 KEPT_RECORDS, KEPT_BYTES = 20_000, 4 * 1024 * 1024
 
 

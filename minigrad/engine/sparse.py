@@ -75,9 +75,12 @@ class IndexedSlices(Tensor):
 
     @staticmethod
     def _of_lookups(total: Scattered) -> IndexedSlices:
-        chunks = []
-        for i in range(len(total.parts) - 1, -1, -1):  # the reverse loop met the last lookup first
-            chunks.append(flat(total.indices[i][0], unwrapped(total.parts[i]), total.shape))
+        chunks, place = [], 0
+        for part in total.parts:
+            slices = part if type(part) is ndarray else unwrapped(part)
+            chunks.append(flat(total.indices[place][0], slices, total.shape))
+            place += 1  # noqa: SIM113 (quicker than zip)
+        chunks.reverse()  # the reverse loop met the last lookup first
         return object.__new__(IndexedSlices)._hold(chunks, total.shape)
 
     def _joined(self) -> Chunk:

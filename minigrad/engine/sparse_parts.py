@@ -26,9 +26,7 @@ def join(chunks: list[Chunk]) -> Chunk:
 
 def unwrapped(slices: Array) -> Array:
     """The bare slices, unless they are being recorded."""
-    if type(slices) is np.ndarray or (isinstance(slices, Tensor) and slices._record is not None):
-        return slices
-    return value(slices)
+    return slices if isinstance(slices, Tensor) and slices._record is not None else value(slices)
 
 
 def owned_slices(given: Any) -> Array:

@@ -14,6 +14,7 @@ from minigrad.errors import values as mistakes
 from minigrad.ops.dispatch import FUNCTIONS, asarray, bare, floats, implements, operand, ufunc
 from minigrad.ops.op import Array, Op, value
 
+
 def _constant(number: int) -> Callable[[Array], Array]:
     """To convert a Python number takes NumPy as long as a small op does, so have it ready."""
     ready = {np.dtype(kind): np.array(number, kind) for kind in (np.float32, np.float64)}

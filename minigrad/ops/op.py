@@ -34,7 +34,7 @@ class Recordable:
 
 def value(x: Array) -> Any:
     """The bare NumPy value of `x`. No gradient flows through what is computed from it."""
-    return x._value if isinstance(x, Recordable) else x
+    return x._value if type(x) not in _BARE and isinstance(x, Recordable) else x
 
 
 class Op:
