@@ -24,7 +24,7 @@ TOPICS = {
     "Products": "products einsum",
     "Linear algebra": "linalg norms factorizations",
     "Numerics and polynomials": "numerics polynomials",
-    "Neural networks": "neural",
+    "Neural networks": "neural standardizing",
 }
 # The page lists these whichever NumPy builds it.
 NEWER_THAN_2_0 = {"cumulative_prod", "cumulative_sum", "unstack", "matvec", "vecmat"}

@@ -12,6 +12,8 @@ from minigrad.optim.settings import number
 Size2d = int | tuple[int, int]
 """A length along the height and the width: one number for both, or a pair."""
 
+_WHOLE = (int, np.integer)
+
 
 def floats(x: Any) -> Tensor:
     """`x` as a tensor of floats. Integers, such as pixels, become float64."""
@@ -21,16 +23,18 @@ def floats(x: Any) -> Tensor:
 
 def check_sizes(**sizes: Any) -> None:
     for name, size in sizes.items():
-        if not isinstance(size, int | np.integer) or size < 1:
+        if not isinstance(size, _WHOLE) or size < 1:
             raise bad_value(name, size, "a whole number, 1 or more")
 
 
 def pair(name: str, given: Any, least: int = 1) -> tuple[int, int]:
     """A `Size2d` as a pair."""
-    both = given if isinstance(given, tuple | list) else (given, given)
-    if len(both) != 2 or not all([isinstance(n, int | np.integer) and n >= least for n in both]):
-        raise bad_value(name, given, f"a whole number, {least} or more, or a pair of them")
-    return int(both[0]), int(both[1])
+    both = given if isinstance(given, (tuple, list)) else (given, given)
+    if len(both) == 2 and isinstance(both[0], _WHOLE) and isinstance(both[1], _WHOLE):
+        height, width = int(both[0]), int(both[1])
+        if height >= least <= width:
+            return height, width
+    raise bad_value(name, given, f"a whole number, {least} or more, or a pair of them")
 
 
 def fraction(name: str, given: Any) -> float:

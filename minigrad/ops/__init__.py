@@ -29,6 +29,7 @@ from minigrad.ops import (  # noqa: F401
     shapes,
     skipping_nan,
     smooth,
+    standardizing,
     statistics,
     ufunc_methods,
     views,

@@ -120,7 +120,10 @@ INVERT = ufunc(np.invert)
 LEFT_SHIFT = ufunc(np.left_shift)
 RIGHT_SHIFT = ufunc(np.right_shift)
 
-_SAME_WIDTH_INTEGER = {np.dtype(np.float32): np.dtype("i4"), np.dtype(np.float64): np.dtype("i8")}
+_SAME_WIDTH_INTEGER: dict[Any, Any] = {
+    np.dtype(np.float32): np.dtype("i4"),
+    np.dtype(np.float64): np.dtype("i8"),
+}
 
 
 def or_zero(condition: Array, x: Array) -> Array:

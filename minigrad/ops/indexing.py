@@ -6,6 +6,7 @@ that a table lookup never needs a buffer at all.
 """
 
 import operator
+from itertools import repeat
 from types import EllipsisType, NoneType
 from typing import Any
 
@@ -15,7 +16,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from minigrad.errors import values as mistakes
 from minigrad.ops.dispatch import asarray, implements
 from minigrad.ops.elementwise import WHERE
-from minigrad.ops.op import MOST_OPERANDS, Array, Op, value, variadic
+from minigrad.ops.op import MOST_OPERANDS, Array, Op, Recordable, value, variadic
 from minigrad.ops.rows import add_rows, numbered
 from minigrad.ops.shapes import along, integers
 
@@ -51,9 +52,11 @@ def _frozen_part(part: Any) -> Any:
 
 def may_repeat(index: Any) -> bool:
     """Whether a frozen index can name one place twice, as only an array of integers can."""
-    return type(index) is tuple and any(
-        type(part) is np.ndarray and part.dtype != bool for part in index
-    )
+    if type(index) is tuple:
+        for part in index:
+            if type(part) is np.ndarray and part.dtype.kind != "b":
+                return True
+    return False
 
 
 def _scatter(layout: Any, *parts: Any) -> Any:
@@ -112,7 +115,8 @@ class Scattered:
     def to_dense(self) -> Array:
         total = self.rest
         # Bare arrays need no rules, so any number of them can share one buffer.
-        most = MOST_OPERANDS if any(p is not value(p) for p in self.parts) else len(self.parts)
+        bare = not any(map(isinstance, self.parts, repeat(Recordable)))
+        most = len(self.parts) if bare else MOST_OPERANDS
         for start in range(0, len(self.parts), most):
             group = slice(start, start + most)
             dense = SCATTER((self.shape, tuple(self.indices[group])), *self.parts[group])

@@ -8,7 +8,7 @@ from minigrad.errors import values as mistakes
 from minigrad.ops.dispatch import bare, constant, floats, implements, operand
 from minigrad.ops.op import Array, Op, value
 from minigrad.ops.reductions import as_axes, fold_axes, kept_shape
-from minigrad.ops.selecting import take, take_along_axis, with_axis
+from minigrad.ops.selecting import along_checked, take, take_along_axis, with_axis
 
 
 @implements(
@@ -20,7 +20,7 @@ def sort(
 ) -> Array:
     """The elements in rising order along an axis. Equal ones keep their order."""
     a, axis = with_axis(a, axis)
-    return take_along_axis(a, np.argsort(value(a), axis, "stable", order), axis)
+    return along_checked(a, value(a).argsort(axis, "stable", order), axis)
 
 
 @implements(np.partition)

@@ -53,6 +53,11 @@ def take_along_axis(arr: Array, indices: Any, axis: int | None = -1) -> Array:
         for i, (m, n) in enumerate(zip(arr.shape, ids.shape))
     ):
         raise misfit("take_along_axis", f"indices that match on all axes but {axis}", arr, ids)
+    return along_checked(arr, ids, axis)
+
+
+def along_checked(arr: Array, ids: Any, axis: int) -> Array:
+    """`take_along_axis`, for an axis and indices that are known to be right."""
     # One flat index is much quicker to read through, and to add back through, than one per axis.
     before, after = arr.shape[:axis], arr.shape[axis + 1 :]
     step = math.prod(after)

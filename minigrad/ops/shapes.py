@@ -113,7 +113,7 @@ def broadcast_to(array: Array, shape: Any, subok: bool = False) -> Array:
 
 def along(axis: int, where: Any) -> tuple[Any, ...]:
     """The index that applies `where` to one (non-negative) axis."""
-    return (*[slice(None)] * axis, where)
+    return (*[slice(None)] * axis, where) if axis else (where,)
 
 
 def _own_part(i: int, g: Array, out: Array, layout: Any, *parts: Array) -> Array:

@@ -82,7 +82,7 @@ def matched(gradients: list[Any], variables: list[Any], known: dict[Tensor, int]
     if not usual:
         _check_strangers(gradients, variables, known)
 
-    pairs = []
+    pairs: list[Any] = []
     for variable, gradient in zip(variables, gradients):
         if isinstance(gradient, Tensor) and (owner := gradient._grad_of) and owner() is variable:
             pairs.append((variable, gradient))

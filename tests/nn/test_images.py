@@ -123,3 +123,15 @@ def test_a_residual_added_in_place():
 def test_mistakes(mistake, message):
     with pytest.raises(mg.MinigradError, match=message):
         mistake()
+
+
+@pytest.mark.parametrize("walk", [WALKS[1], ((3, 2), (1, 2), (0, 0), (2, 1))], ids=str)
+def test_a_large_batch_is_pooled_as_its_images_are_alone(walk):
+    pixels = np.random.default_rng(0).integers(3, size=(300, 2, 7, 6)).astype(float)  # many ties
+    pixels[::7, 0, 2:4, 2] = np.nan
+    batch, alone = (mg.tensor(pixels, requires_grad=True) for _ in range(2))
+    outs = F.max_pool2d(batch, *walk), mg.stack([F.max_pool2d(x, *walk) for x in alone])
+    for out in outs:
+        out.backward(drawn(*out.shape))
+    np.testing.assert_array_equal(outs[0].numpy(), outs[1].numpy())
+    assert_allclose(batch.grad.numpy(), alone.grad.numpy(), atol=1e-14)

@@ -165,3 +165,25 @@ def test_one_hot():
 def test_mistakes(mistake, message):
     with pytest.raises(mg.MinigradError, match=message):
         mistake()
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64, np.int64])
+def test_relu_on_any_layout_in_memory(dtype):
+    whole = (np.arange(600).reshape(20, 30) % 7 - 3).astype(dtype)
+    for index in [..., np.s_[::-1], np.s_[::3, ::-2], np.s_[:0], np.s_[1, 1], np.s_[:, 2]]:
+        for tensor, array in (mg.tensor(whole), whole), (mg.tensor(whole).T, whole.T):
+            expected = np.asarray(np.maximum(array[index], 0))
+            np.testing.assert_array_equal(mg.relu(tensor[index]).numpy(), expected, strict=True)
+
+
+def test_sequential_calls_a_layer_that_has_its_own_way_of_being_called():
+    class Doubled(nn.Identity):
+        def __call__(self, x):
+            return 2 * super().__call__(x)
+
+    class Moody(nn.Module):
+        def forward(self, x, training=True):
+            return x if training else -x
+
+    model = nn.Sequential(Doubled(), Moody(), lambda x: x + 1)
+    assert (model(3), model(3, training=False)) == (7, -5)

@@ -127,3 +127,19 @@ def test_a_column_against_a_vector_is_refused(loss):
 def test_mistakes(mistake, message):
     with pytest.raises(mg.MinigradError, match=message):
         mistake()
+
+
+@pytest.mark.parametrize("shape", [(5, 3), (5, 200), (9000, 2)], ids=str)
+@pytest.mark.parametrize("spread", [1, 29.9, 31, 500])
+@pytest.mark.parametrize("kind", [np.int8, np.int64, np.uint64])
+def test_cross_entropy_in_float32_at_any_size_and_spread(shape, spread, kind):
+    rng = np.random.default_rng(0)
+    scores, labels = rng.choice([-1, 0.5, 1], shape) * spread, rng.integers(2, size=shape[0])
+    logs = scores - np.logaddexp.reduce(scores, 1, keepdims=True)
+    one_hot = labels[:, None] == np.arange(shape[1])
+    x = mg.tensor(scores, requires_grad=True, dtype=np.float32)
+    loss = F.cross_entropy(x, labels.astype(kind))
+    loss.backward()
+    assert loss.dtype == np.float32
+    np.testing.assert_allclose(loss.item(), -logs[one_hot].mean(), rtol=1e-4)
+    np.testing.assert_allclose(x.grad.numpy() * shape[0], np.exp(logs) - one_hot, atol=1e-5)

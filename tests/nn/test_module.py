@@ -211,3 +211,21 @@ def test_ctrl_c_just_as_the_mode_is_set_does_not_leave_it_set():
         return model.training
 
     assert contextvars.Context().run(call)
+
+
+def test_the_variables_are_listed_afresh_after_any_change():
+    model = nn.Sequential(nn.Linear(1, 1))
+    model.extras = extras = []
+    first = model[0]
+    for change in [
+        lambda: setattr(first, "bias", nn.Parameter(first.bias)),  # equal, but another tensor
+        lambda: vars(first).update(bias=nn.Parameter(first.bias)),
+        lambda: extras.append(nn.Parameter(1.0)),
+        lambda: model.append(nn.Linear(1, 1)),
+        extras.pop,
+        lambda: delattr(first, "bias"),
+    ]:
+        before = model.trainable_variables
+        change()
+        listed = [id(x) for x in model.trainable_variables]
+        assert listed == [id(x) for _, x in model.named_parameters()] != list(map(id, before))

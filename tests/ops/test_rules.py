@@ -69,6 +69,7 @@ ROWS = {
     "log_softmax": [(t, -1), (t, 0)],
     "linear": [(a, c.T, u[:2]), (t, c.T, u[:2])],
     "cross_entropy": [(a, labels, [])],
+    "standardize": [(a, 1, -1, 0.1, []), (a, v, 0, 1e-5, []), (t, u[:, None], (0, 2), 0.0, [])],
     "inv": [(ms,)],
     "solve": [(m, a), (ms, a)],
     "det": [(m,), (ms,)],

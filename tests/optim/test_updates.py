@@ -222,3 +222,14 @@ def test_a_million_rows_cost_only_the_rows_touched(make, style):
         tracemalloc.stop()
     assert peak < 250_000  # a quarter of a byte for each row
     assert_array_equal(np.flatnonzero((table.weight.numpy() != before).any(1)), np.unique(ids))
+
+
+def test_a_model_cast_between_steps_takes_its_moments_along():
+    model = mg.nn.Linear(2, 1)
+    optimizer = mg.optim.Adam(model.parameters(), lr=0.25)
+    start = model.bias.item()
+    for dtype in (np.float64, np.float32, np.float64):
+        model.to(dtype)
+        optimizer.apply([np.ones((1, 2)), np.ones(1)])
+        assert model.bias.dtype == optimizer.state[model.bias]["exp_avg"].dtype == dtype
+    assert model.bias.item() == pytest.approx(start - 0.75, abs=1e-5)

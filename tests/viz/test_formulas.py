@@ -21,6 +21,7 @@ NEURAL = [
     lambda x: functional.cross_entropy(x, [1, 0, 3]),
     lambda x: functional.linear(x, x * 2, x[:, 0]),
     lambda x: functional.linear(x[0], x, x[:, 0]),
+    lambda x: functional.batch_norm(x, None, None, x[0], training=True),
     lambda x: mg.gather(x, [2, 0, 2]),
     lambda x: mg.scatter_nd([[1], [1], [0]], x, (2, 4)),
 ]  # fmt: skip

@@ -5,6 +5,7 @@ every slice is then made of long runs of memory, which is what NumPy is quick at
 that order in memory, so the next layer starts without a copy.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,8 @@ from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
 from minigrad.nn.arguments import Size2d, floats, pair
 from minigrad.ops.indexing import GATHER, GETITEM, SETITEM
-from minigrad.ops.shapes import TRANSPOSE, stack
+from minigrad.ops.rows import numbered
+from minigrad.ops.shapes import RESHAPE, TRANSPOSE, stack
 
 _ALL = slice(None)
 
@@ -143,11 +145,27 @@ def max_pool2d(
     >>> x.grad.tolist()
     [[[0.0, 1.0], [0.0, 0.0]]]
     """
-    windows = _pooling("MaxPool2d", input, kernel_size, stride, padding, dilation, -np.inf)
+    x, size = floats(input), pair("kernel_size", kernel_size)
+    stride = size if stride is None else pair("stride", stride)
+    padding, dilation = pair("padding", padding, 0), pair("dilation", dilation)
     # Which pixel wins has no gradient, so plain NumPy finds it. Pooling is then a lookup.
+    if x.size * size[0] * size[1] <= 1 << 15 and padding == (0, 0):
+        # For so few pixels the cost is in the number of calls, so look at all windows in one.
+        places, starts = _places(x.shape, size, stride, dilation)
+        winners = places.ravel()[starts + x._value.take(places).argmax(-1)]
+        return apply(GATHER, apply(RESHAPE, x, (-1,)), (winners,))
+    windows = _pooling("MaxPool2d", x, size, stride, padding, dilation, -np.inf)
     pixels, shape = windows.images.reshape(-1), windows.images.shape
     winners = _first_largest(pixels._value.reshape(shape), windows.slices)
     return windows.batch_first(apply(GATHER, pixels, (winners,)))
+
+
+@lru_cache(maxsize=16)
+def _places(shape: tuple[int, ...], size: Any, stride: Any, dilation: Any) -> tuple[Any, Any]:
+    """The flat positions of each window's pixels, and where each window starts among those."""
+    windows = _Windows("MaxPool2d", wrap(numbered(shape)), size, stride, 0, dilation, fill=0)
+    seen = [windows.batch_first(part)._value for part in windows.seen()]
+    return np.ascontiguousarray(np.stack(seen, -1)), numbered(seen[0].shape) * len(seen)
 
 
 def _first_largest(images: Any, slices: list[tuple[slice, slice, slice]]) -> Any:

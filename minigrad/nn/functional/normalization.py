@@ -2,27 +2,28 @@
 
 from typing import Any
 
-import numpy as np
-
-from minigrad.engine import writes
+from minigrad.engine import values, writes
 from minigrad.engine.creation import convert_to_tensor
-from minigrad.engine.tensor import Tensor
+from minigrad.engine.tensor import Tensor, apply, wrap
 from minigrad.errors import training as mistakes
 from minigrad.nn.arguments import floats, fraction
 from minigrad.ops.shapes import integers
+from minigrad.ops.standardizing import STANDARDIZE
 from minigrad.optim.settings import number
 
 
-def _centred(x: Tensor, axes: tuple[int, ...]) -> tuple[Tensor, Tensor, Tensor]:
-    """`x` less its mean along some axes, that mean, and the variance."""
-    mean = x.mean(axes, keepdims=True)
-    centred = x + -mean  # the rule of `x - mean` would negate a gradient as large as x
-    return centred, mean, centred.square().mean(axes, keepdims=True)
+def _standardized(
+    x: Tensor, gain: Any, axes: tuple[int, ...], eps: float
+) -> tuple[Tensor, Any, Any]:
+    """`x` standardized along some axes and times `gain`, and the bare mean and variance it had."""
+    memo: list[Any] = []
+    out = apply(STANDARDIZE, x, gain, axes[0] if len(axes) == 1 else axes, eps, memo)
+    return out, memo[2], memo[3]
 
 
 def _check_shapes(layer: str, wanted: tuple[int, ...], **given: Any) -> None:
     for name, part in given.items():
-        if part is not None and (shape := convert_to_tensor(part).shape) != wanted:
+        if part is not None and (shape := values.operand(part).shape) != wanted:
             raise mistakes.argument_shape(f"{layer}'s {name}", shape, wanted)
 
 
@@ -39,8 +40,7 @@ def layer_norm(
     if not shape or x.shape[-len(shape) :] != shape:
         raise mistakes.layer_input("LayerNorm", x.shape, f"its shape to end in {shape}")
     _check_shapes("layer_norm", shape, weight=weight, bias=bias)
-    centred, _, variance = _centred(x, tuple(range(-len(shape), 0)))
-    out = centred * (variance + number("eps", eps)) ** -0.5
+    out = _standardized(x, 1, tuple(range(-len(shape), 0)), number("eps", eps))[0]
     out = out if weight is None else out * weight
     return out if bias is None else out + bias
 
@@ -61,32 +61,32 @@ def batch_norm(
     fraction `momentum` towards them. Otherwise it uses the running ones.
     """
     x, momentum, eps = floats(input), fraction("momentum", momentum), number("eps", eps)
-    if x.ndim < 2:
-        raise mistakes.layer_input("BatchNorm", x.shape, "(batch, features, ...)")
-    features = x.shape[1]
+    shape = x.shape
+    if len(shape) < 2:
+        raise mistakes.layer_input("BatchNorm", shape, "(batch, features, ...)")
+    features = shape[1]
     running = {"running_mean": running_mean, "running_var": running_var}
     _check_shapes("batch_norm", (features,), weight=weight, bias=bias, **running)
 
     def per_feature(numbers: Any) -> Tensor:
-        tensor = convert_to_tensor(numbers)
-        return tensor if x.ndim == 2 else tensor.reshape(features, *[1] * (x.ndim - 2))
+        tensor = numbers if isinstance(numbers, Tensor) else convert_to_tensor(numbers)
+        return tensor if len(shape) == 2 else tensor.reshape(features, *[1] * (len(shape) - 2))
 
+    gain = 1 if weight is None else per_feature(weight)
     if training:
         count = x.size // features
         if count < 2:
-            raise mistakes.batch_of_one(x.shape)
-        centred, mean, variance = _centred(x, (0, *range(2, x.ndim)))
-        _move(running_mean, mean._value, momentum)
-        _move(running_var, variance._value * (count / (count - 1)), momentum)  # unbiased
+            raise mistakes.batch_of_one(shape)
+        out, mean, variance = _standardized(x, gain, (0, *range(2, len(shape))), eps)
+        _move(running_mean, mean, momentum)
+        _move(running_var, variance * (count / (count - 1)), momentum)  # unbiased
     elif running_mean is None or running_var is None:
         raise mistakes.no_statistics()
     else:
-        centred, variance = x - per_feature(running_mean), per_feature(running_var)
-    scale = (variance + eps) ** -0.5
-    out = centred * (scale if weight is None else scale * per_feature(weight))
+        out = (x - per_feature(running_mean)) * (gain / (per_feature(running_var) + eps).sqrt())
     return out if bias is None else out + per_feature(bias)
 
 
 def _move(running: Tensor | None, seen: Any, momentum: float) -> None:
     if running is not None:
-        writes.assign(running, (1 - momentum) * running._value + momentum * np.ravel(seen))
+        writes.assign(running, wrap((1 - momentum) * running._value + momentum * seen.ravel()))
