@@ -4,10 +4,9 @@ Python can be interrupted just as it starts to run `__exit__`. In a notebook, th
 `no_grad` switched on, or a tape recording, for every later cell.
 """
 
-import weakref
 from collections.abc import Callable
-from functools import partial
 from typing import Any
+from weakref import ref
 
 
 class _Exit:
@@ -15,24 +14,23 @@ class _Exit:
 
     def __get__(self, block: "Block | None", kind: Any = None) -> Callable[..., None]:
         if block is None:
-            return Block._leave
-        leave = partial(Block._leave, block)
-        block._statement = weakref.ref(leave)
+            return kind._leave  # type: ignore[no-any-return]
+        leave = block._leave
+        block._statement = ref(leave, block._ended)
         return leave
 
 
 class Block:
-    """A subclass's `__enter__` calls `_on_leaving` before it changes anything."""
+    """Before it changes anything, a subclass's `__enter__` moves `_statement` into `_entered`."""
 
     __exit__ = _Exit()
-    _statement: "weakref.ref[Any] | None" = None
-    _entered: Any = None  # (undo, the watch on its statement, the entry before)
-
-    def _on_leaving(self, undo: Callable[[], Any]) -> None:
-        """Have `undo`, which must be safe to repeat, called however the statement ends."""
-        statement = self._statement and self._statement()
-        self._entered = undo, statement and weakref.ref(statement, self._leave), self._entered
+    _statement: Any = None  # a watch on the `with` statement that is about to enter
+    _entered: Any = None  # a tuple that starts with the watch on the one that has
 
     def _leave(self, *exception: Any) -> None:
-        self._entered[0]()
-        self._entered = self._entered[2]
+        """Undo `__enter__`, and `_entered` last of all. It must be safe to repeat."""
+        raise NotImplementedError
+
+    def _ended(self, statement: Any) -> None:
+        if self._entered and self._entered[0] is statement:
+            self._leave()

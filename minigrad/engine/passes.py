@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from contextvars import ContextVar
+from contextvars import Context, ContextVar, copy_context
 from functools import cache
 from typing import Any
 from weakref import ref
@@ -11,7 +11,7 @@ from weakref import ref
 import numpy as np
 from numpy import ndarray
 
-from minigrad.engine import float_errors, nans, unselected, values
+from minigrad.engine import nans, unselected, values
 from minigrad.engine import record as records
 from minigrad.engine.record import Node, Record
 from minigrad.engine.reverse import Observer, Plan, sweep
@@ -60,12 +60,16 @@ def run(
 
     If `differentiable`, the rules run on tensors, so the pass is itself recorded.
     """
-    return _flagging().run(_run, plan, seeds, differentiable, observer, hooks)
+    # In a context of its own, so that not even Ctrl-C can leave NumPy's error settings changed.
+    return copy_context().run(_run, plan, seeds, differentiable, observer, hooks)
 
 
 _flagged = ContextVar("minigrad.flagged", default=False)
-# NumPy tells us when it makes an inf or a NaN, at no cost to any other op.
-_flagging = float_errors.handled(all="call", under="ignore", call=lambda *flag: _flagged.set(True))
+# NumPy tells us when it makes an inf or a NaN, at no cost to any other op. It keeps that setting
+# in a context variable, and setting that is several times quicker than entering `np.errstate`.
+_prepared = Context()
+_prepared.run(np.errstate(all="call", under="ignore", call=lambda *_: _flagged.set(True)).__enter__)
+((_errstate, _FLAGGING),) = _prepared.items()
 
 
 def _run(
@@ -75,6 +79,7 @@ def _run(
     observer: Observer | None,
     hooks: bool,
 ) -> dict[Node, Array]:
+    _errstate.set(_FLAGGING)
     run_hooks = (_run_hooks if differentiable else _run_plain_hooks) if hooks else None
     prepare: Any = _as_tensors if differentiable else None
     discarding = selects = False

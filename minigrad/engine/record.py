@@ -29,7 +29,7 @@ class Record:
     """One op that ran. `_hooks` and `_requires_grad` are named as on a leaf, the other node."""
 
     __slots__ = (
-        "__weakref__", "_hooks", "_requires_grad", "alike", "alive_at", "consumed", "inputs",
+        "__weakref__", "_hooks", "_requires_grad", "alive_at", "consumed", "fits", "inputs",
         "nbytes", "op", "out", "parents", "retained", "tapes", "time",
     )  # fmt: skip
 
@@ -37,7 +37,7 @@ class Record:
     inputs: tuple[Any, ...]  # the values that forward saw, settings included
     out: Any
     parents: tuple["Node | None", ...]  # where each input came from, or None for a constant
-    alike: bool  # it is known to be elementwise, with nothing broadcast or cast
+    fits: bool  # nothing was broadcast or cast, so its contributions need no adjusting
     time: int
     _requires_grad: bool  # backward() comes through here; otherwise only tapes do
     tapes: int  # how many tapes still hold it

@@ -72,7 +72,7 @@ def sweep(
             if parent not in needed:
                 continue
             contribution = local = rules[position](*arguments)
-            if not record.alike:
+            if not record.fits:
                 value = inputs[position]
                 if contribution.shape != value.shape:
                     contribution = unbroadcast(contribution, value.shape, record.op.name)

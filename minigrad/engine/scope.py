@@ -29,8 +29,12 @@ class recording(Block):
 
     def __enter__(self) -> None:
         outer = scope.get()
-        self._on_leaving(partial(scope.set, outer))
+        self._entered, self._statement = (self._statement, outer, self._entered), None
         scope.set((self._for_backward, outer[1] if self._tapes is None else self._tapes))
+
+    def _leave(self, *exception: Any) -> None:
+        scope.set(self._entered[1])
+        self._entered = self._entered[2]
 
     def __call__(self, function: Callable[P, R]) -> Callable[P, R]:
         block = partial(recording, self._for_backward, self._tapes)

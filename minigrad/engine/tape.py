@@ -52,12 +52,12 @@ class GradientTape(Block):
             raise mistakes.tape_already_open()
         if self._used_up:
             self.reset()
-        self._on_leaving(self._close)
+        self._entered, self._statement = (self._statement,), None
         self._times.append(now())
         self._set_recording(True)
         return self
 
-    def _close(self) -> None:
+    def _leave(self, *exception: Any) -> None:
         # A task started in the block has a copy of the scope, and must stop recording too.
         for tapes in self._listed_in:
             if self in tapes:
@@ -65,6 +65,7 @@ class GradientTape(Block):
         self._listed_in = []
         if len(self._times) % 2:
             self._times.append(now())
+        self._entered = None
 
     def __del__(self) -> None:
         if not self._used_up:

@@ -78,7 +78,7 @@ def run(
     parents: tuple[Node | None, ...],
     requires_grad: bool,
     tapes: Sequence[GradientTape],
-    alike: bool,
+    fits: bool,
 ) -> Tensor:
     """Compute an op from bare values. If it has parents, make its `Record`."""
     result = _blank(Tensor)
@@ -97,7 +97,7 @@ def run(
     made.inputs = inputs
     made.out = out
     made.parents = parents
-    made.alike = alike
+    made.fits = fits
     made.time = result._born = now()
     made._requires_grad = result._requires_grad = requires_grad
     made.tapes = len(tapes)

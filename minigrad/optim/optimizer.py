@@ -5,13 +5,14 @@ parameter's `.grad`, and `apply_gradients()` is handed them.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextvars import Context
 from typing import Any, TypedDict
 
 import numpy as np
 from numpy import ascontiguousarray
 from numpy.typing import NDArray
 
-from minigrad.engine import float_errors, ledger, nested, sites, writes
+from minigrad.engine import ledger, nested, sites, writes
 from minigrad.engine.scope import enable_grad, no_grad
 from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.tensor import Tensor
@@ -30,7 +31,10 @@ Update = Callable[[Any, Any, dict[str, Any]], Any]
 Recipe = tuple[np.dtype[Any], Update, dict[str, Any], tuple[str, ...] | None]
 """A variable's dtype, update and state and, if absent rows stay as they are, its moments' names."""
 
-_quietly = float_errors.handled(all="ignore")  # an overflow must not stop an update half way
+# Updates run in a copy of this context, so an overflow cannot stop one half way, and not even
+# Ctrl-C can leave the user's own NumPy settings changed.
+_QUIET = Context()
+_QUIET.run(np.seterr, all="ignore")
 
 
 class SharedOptions(TypedDict, total=False):
@@ -253,7 +257,7 @@ class Optimizer:
         if changed:
             self._check_groups()
         if self._every == 1:
-            _quietly().run(self._apply, given)
+            _QUIET.copy().run(self._apply, given)
             return
         by_variable = dict(given)
         self._accumulator.add([by_variable.get(w) for w in self._variables], weight)
@@ -276,7 +280,7 @@ class Optimizer:
             means = self._accumulator.result()
             self._accumulator.reset()
             given = [(w, g) for w, g in zip(self._variables, means) if g is not None]
-            _quietly().run(self._apply, given)
+            _QUIET.copy().run(self._apply, given)
 
     def _clipped(self, given: list[Pair]) -> list[Pair]:
         ((how, limit),) = self._clip.items()

@@ -22,8 +22,7 @@ from minigrad.ops.op import Op, Recordable, value
 class Term(ArrayMethods):
     """A value, and either its name or the op and arguments that made it."""
 
-    _ledger = _record = None
-    _requires_grad = False
+    _ledger, _record, _requires_grad = None, "untracked", False  # so no operator takes a shortcut
 
     def __init__(
         self, value: Any, name: str = "", op: Op | None = None, args: Sequence[Any] = ()
