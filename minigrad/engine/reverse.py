@@ -13,7 +13,7 @@ from numpy import ndarray
 
 from minigrad.engine.record import Node, Record
 from minigrad.errors import recording as mistakes
-from minigrad.ops.elementwise import CAST
+from minigrad.ops.elementwise import CAST, passed_on
 from minigrad.ops.indexing import Scattered
 from minigrad.ops.op import Array
 from minigrad.ops.reductions import ADD_UP, column_sums
@@ -71,7 +71,8 @@ def sweep(
             position += 1
             if parent not in needed:
                 continue
-            contribution = local = rules[position](*arguments)
+            rule = rules[position]
+            contribution = local = upstream if rule is passed_on else rule(*arguments)
             if not record.fits:
                 value = inputs[position]
                 if contribution.shape != value.shape:

@@ -23,16 +23,16 @@ def _constant(number: int) -> Callable[[Array], Array]:
 
 zero, one = _constant(0), _constant(1)
 
-ADD = ufunc(
-    np.add,
-    lambda g, out, x, y: g,
-    lambda g, out, x, y: g,
-    reads="shapes",
-    forward=operator.add,
-)
+
+def passed_on(g: Array, out: Array, x: Array, y: Array, *others: Array) -> Array:
+    """The rule of a term in a sum. The reverse loop knows it, and does not trouble to call it."""
+    return g
+
+
+ADD = ufunc(np.add, passed_on, passed_on, reads="shapes", forward=operator.add)
 SUBTRACT = ufunc(
     np.subtract,
-    lambda g, out, x, y: g,
+    passed_on,
     lambda g, out, x, y: -g,
     reads="shapes",
     forward=operator.sub,
