@@ -84,9 +84,7 @@ def _run(
     prepare: Any = _as_tensors if differentiable else None
     discarding = selects = False
     if plan.order and plan.order[-1].time < records.last_discard:
-        ops = {
-            record.op for record in plan.order if record.op.discards and records.discards(record)
-        }
+        ops = {each.op for each in plan.order if each.op.discards and records.follows_an_op(each)}
         discarding, selects = bool(ops), WHERE in ops
     # Shielding what `where` left out is slow, so a pass that can be repeated tries without it.
     if selects and (differentiable or observer or any([node._hooks for node in plan.needed])):

@@ -98,12 +98,12 @@ def is_dropped(value: Any) -> bool:
     return getattr(value, "base", None) is _NOTHING
 
 
-def discards(record: Record) -> bool:
-    """Whether it may have left out something computed. Leaving out part of a leaf hides nothing."""
-    return record.op.discards and Record in map(type, record.parents)
+def follows_an_op(record: Record) -> bool:
+    """Whether an input was computed. If none was, a record that discards values hides no NaN."""
+    return Record in map(type, record.parents)
 
 
-last_discard = 0  # a graph that is newer than this need not be searched for one
+last_discard = 0  # when such a record was last made. A newer graph need not be searched for one
 _noting = threading.Lock()  # so that it never goes back
 
 

@@ -65,7 +65,7 @@ def apply(op: Op, *args: Any) -> Tensor:
             record.drop_unread(made, record.LARGE)
         if borrowed:
             record.copy_inputs(made, borrowed)
-        if op.discards and record.discards(made):
+        if op.discards and record.follows_an_op(made):
             record.note_discard()
     if op.view:
         views.link(result, op, args, inputs[0])

@@ -7,6 +7,7 @@ from minigrad.errors import training as mistakes
 from minigrad.nn.module import Module
 
 Layer = Callable[..., Any]
+_USUAL_CALL = Module.__call__
 
 
 def _checked(layer: Any) -> Any:
@@ -65,8 +66,11 @@ class Sequential(ModuleList):
         super().__init__(layers[0] if listed else layers)
 
     def forward(self, x: Any) -> Any:
-        for layer in self.layers:
-            x = layer.forward(x) if getattr(layer, "_is_simple", False) else layer(x)  # type: ignore[attr-defined]
+        layers: list[Any] = self.layers
+        for layer in layers:
+            # Where calling the layer would only call its forward, go straight there.
+            usual = type(layer).__call__ is _USUAL_CALL and not layer._takes_training
+            x = layer.forward(x) if usual else layer(x)
         return x
 
 

@@ -84,7 +84,6 @@ class Module(members.Holder):
     _cache: members.Survey
     _training = _trainable = True
     _takes_training = False  # whether forward has an argument of that name
-    _is_simple = True  # with no keywords, calling it does nothing but call forward
     _positional: tuple[str, ...] = ()  # the names of its arguments that can be given by position
 
     cuda, fit = Lacking(), Lacking()
@@ -100,7 +99,6 @@ class Module(members.Holder):
             cls.forward = vars(cls)["call"]  # type: ignore[method-assign]
         arguments = inspect.getfullargspec(inspect.unwrap(cls.forward))
         cls._takes_training = "training" in arguments.args + arguments.kwonlyargs
-        cls._is_simple = cls.__call__ is Module.__call__ and not cls._takes_training
         cls._positional = tuple(arguments.args[1:])
 
     def forward(self, *args: Any, **kwargs: Any) -> Any:

@@ -37,6 +37,11 @@ def value(x: Array) -> Any:
     return x._value if type(x) not in _BARE and isinstance(x, Recordable) else x
 
 
+def is_stand_in(x: Array) -> bool:
+    """Whether `x` is only following a rule to show its formula, and so needs no gradient."""
+    return getattr(x, "_stand_in", False)
+
+
 class Op:
     """One differentiable step.
 

@@ -1,53 +1,62 @@
 """Shifting and scaling to mean 0 and variance 1, the heart of LayerNorm and BatchNorm.
 
-It could be composed from seven ops. As one, it makes half as many passes over the numbers.
+It could be composed from seven ops. As one, it makes far fewer passes over the numbers.
 """
 
 from typing import Any
 
 import numpy as np
 
-from minigrad.ops.op import Array, Op
+from minigrad.ops.op import Array, Op, is_stand_in
 from minigrad.ops.reductions import ADD_UP, MEAN, Axes, count
 
 
-def _mean(x: Array, axis: Axes) -> Array:
+def _average(x: Any, axis: Axes, keepdims: bool) -> Any:
     if x.itemsize <= 2:  # whose sum may overflow
-        return MEAN(x, axis, True)
-    return ADD_UP(x, axis, True) / count(x, axis)
+        return MEAN.forward(x, axis, keepdims)
+    return ADD_UP.forward(x, axis, keepdims) / count(x, axis)
 
 
-def _moments(x: Array, axis: Axes) -> tuple[Array, Array, Array]:
-    """`x` less its mean, that mean, and the variance."""
-    mean = _mean(x, axis)
+# MEAN, as quick as ADD_UP.
+AVERAGE = Op("mean", _average, *MEAN.rules, reads="shapes", builtin=False)
+
+
+def _moments(x: Array, axis: Axes, eps: float) -> tuple[Array, Array, Array, Array]:
+    """`x` less its mean, the standard deviation with `eps` in it, the mean and the variance."""
+    mean = AVERAGE(x, axis, True)
     centred = x - mean
-    return centred, mean, _mean(centred * centred, axis)
+    variance = AVERAGE(centred * centred, axis, True)
+    return centred, np.sqrt(variance + eps), mean, variance
 
 
 def _standardize(x: Any, gain: Any, axis: Axes, eps: float, memo: list[Any]) -> Any:
     """`gain` must be the same all along the axis. It leaves `x` and its `_moments` in `memo`."""
-    memo[:] = x, *_moments(x, axis)
-    return memo[1] * (gain / np.sqrt(memo[3] + eps))
+    memo[:] = x, *_moments(x, axis, eps)
+    return memo[1] * (gain / memo[2])
 
 
-def _remembered(x: Array, axis: Axes, eps: float, memo: list[Any]) -> tuple[Array, Array]:
-    centred, _, variance = memo[1:] if memo[0] is x else _moments(x, axis)
-    return centred, variance + eps
+def _remembered(x: Array, axis: Axes, eps: float, memo: list[Any]) -> Any:
+    """When a rule is being recorded, the moments must be too, so they are computed again."""
+    return memo[1:3] if memo[0] is x or is_stand_in(x) else _moments(x, axis, eps)[:2]
 
 
-def _x_rule(g: Array, out: Array, x: Array, gain: Array, axis: Axes, *rest: Any) -> Array:
-    centred, variance = _remembered(x, axis, *rest)
+def _x_rule(
+    g: Array, out: Array, x: Array, gain: Array, axis: Axes, eps: float, memo: list[Any]
+) -> Array:
+    centred, std = _remembered(x, axis, eps, memo)
+    scale = gain / std
     # The output can neither shift nor grow as a whole, so the parts of g that ask for it are lost.
-    lost = centred * (_mean(g * centred, axis) / variance)
-    lost += _mean(g, axis)
-    lost -= g
-    lost *= -gain / np.sqrt(variance)
-    return lost
+    kept = g - AVERAGE(g, axis, True)
+    kept -= centred * (AVERAGE(g * centred, axis, True) / std / std)
+    kept *= scale
+    return kept
 
 
-def _gain_rule(g: Array, out: Array, x: Array, gain: Array, axis: Axes, *rest: Any) -> Array:
-    centred, variance = _remembered(x, axis, *rest)
-    return ADD_UP(g * centred, axis, True) / np.sqrt(variance)
+def _gain_rule(
+    g: Array, out: Array, x: Array, gain: Array, axis: Axes, eps: float, memo: list[Any]
+) -> Array:
+    centred, std = _remembered(x, axis, eps, memo)
+    return ADD_UP(g * centred, axis, True) / std
 
 
 STANDARDIZE = Op("standardize", _standardize, _x_rule, _gain_rule, reads="inputs")

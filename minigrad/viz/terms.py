@@ -22,6 +22,7 @@ from minigrad.ops.op import Op, Recordable, value
 class Term(ArrayMethods):
     """A value, and either its name or the op and arguments that made it."""
 
+    _stand_in = True
     _ledger, _record, _requires_grad = None, "untracked", False  # so no operator takes a shortcut
 
     def __init__(

@@ -82,6 +82,7 @@ expression("`softmax`, `logsumexp`", lambda lib, x, y, a: lib.softmax(x, 1)[:, 0
 expression("Reshape and transpose", lambda lib, x, y, a: x.T.reshape(-1) * y.reshape(-1))
 numpy_call("`np.concatenate`", lambda lib, x, y, a: lib.concatenate([x, y], axis=1))
 numpy_call("`np.stack` of every row", lambda lib, x, y, a: lib.stack(list(x)))
+expression("A loop over the rows", lambda lib, x, y, a: lib.stack([(r * r).sum() for r in x]))
 expression("Slices", lambda lib, x, y, a: x[1:, ::2] * y[:-1, 1::2])
 expression("Index arrays and masks", lambda lib, x, y, a: x[[0, 2, 2]].sum() + y[y > 1].sum())
 expression("`@`", lambda lib, x, y, a: x.T @ y)

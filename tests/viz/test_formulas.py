@@ -144,3 +144,12 @@ def test_a_learners_own_op_gets_a_formula(rule, formula):
     (step,) = mg.replay(y)
     assert (step.title, step.formula) == ("y = multiply(w): back to w", formula)
     assert step.contribution.tolist() == [2, 6]
+
+
+def test_the_rule_of_layer_norm_is_written_out_with_named_parts():
+    x = mg.randn(2, 3, requires_grad=True)
+    y = functional.layer_norm(x, 3)
+    (step,) = mg.replay(y, gradient=np.ones((2, 3)))
+    mean = "mean({}, axis=−1, keepdims=True)".format
+    expected = f"(g − {mean('g')} − centred · ({mean('g · centred')} / std / std)) · scale"
+    assert step.formula.replace("(∂y/∂y)", "g").replace("∂y/∂y", "g") == expected

@@ -18,7 +18,7 @@ def _standardized(
     """`x` standardized along some axes and times `gain`, and the bare mean and variance it had."""
     memo: list[Any] = []
     out = apply(STANDARDIZE, x, gain, axes[0] if len(axes) == 1 else axes, eps, memo)
-    return out, memo[2], memo[3]
+    return out, memo[3], memo[4]
 
 
 def _check_shapes(layer: str, wanted: tuple[int, ...], **given: Any) -> None:
