@@ -13,7 +13,7 @@ from numpy import ndarray
 
 from minigrad.engine.record import Node, Record
 from minigrad.errors import recording as mistakes
-from minigrad.ops.elementwise import CAST, passed_on
+from minigrad.ops.elementwise import CAST, passed_on, times_x
 from minigrad.ops.indexing import Scattered
 from minigrad.ops.op import Array
 from minigrad.ops.reductions import ADD_UP, column_sums
@@ -72,7 +72,11 @@ def sweep(
             if parent not in needed:
                 continue
             rule = rules[position]
-            contribution = local = upstream if rule is passed_on else rule(*arguments)
+            if rule is passed_on:
+                local = upstream
+            elif not (rule is times_x and inputs[0] is inputs[1] and parent is record.parents[0]):
+                local = rule(*arguments)  # but in x * x, the first rule's result serves for both
+            contribution = local
             if not record.fits:
                 value = inputs[position]
                 if contribution.shape != value.shape:

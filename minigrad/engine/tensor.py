@@ -100,15 +100,15 @@ def run(
     made.fits = fits
     made.time = result._born = now()
     made._requires_grad = result._requires_grad = requires_grad
-    made.tapes = len(tapes)
     made.consumed = False
     made._hooks = made.retained = None
     made.nbytes = nbytes = out.nbytes if type(out) is ndarray else 0
     if nbytes > record.LARGE:
         record.drop_unread(made, record.LARGE)
-    if tapes:
-        for tape in tapes:
-            tape._records[made] = None
+    made.tapes = unlisted = len(tapes)
+    while unlisted:  # quicker than `for`
+        unlisted -= 1
+        tapes[unlisted]._records[made] = None
     return result
 
 

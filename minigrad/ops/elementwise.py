@@ -24,9 +24,13 @@ def _constant(number: int) -> Callable[[Array], Array]:
 zero, one = _constant(0), _constant(1)
 
 
+# The reverse loop knows these two rules by name, and saves itself a call where it can.
 def passed_on(g: Array, out: Array, x: Array, y: Array, *others: Array) -> Array:
-    """The rule of a term in a sum. The reverse loop knows it, and does not trouble to call it."""
     return g
+
+
+def times_x(g: Array, out: Array, x: Array, y: Array) -> Array:
+    return g * x
 
 
 ADD = ufunc(np.add, passed_on, passed_on, reads="shapes", forward=operator.add)
@@ -40,7 +44,7 @@ SUBTRACT = ufunc(
 MULTIPLY = ufunc(
     np.multiply,
     lambda g, out, x, y: g * y,
-    lambda g, out, x, y: g * x,
+    times_x,
     reads="inputs",
     forward=operator.mul,
 )

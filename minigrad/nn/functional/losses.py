@@ -187,7 +187,7 @@ def cross_entropy(
         reduction: "mean", "sum" or "none".
         label_smoothing: The share of each target to spread evenly over all classes.
     """
-    scores = floats(input)
+    scores = input if type(input) is Tensor and input._requires_grad else floats(input)
     target = target if type(target) is Tensor else values.operand(target)
     if weight is None and reduction == "mean" and not label_smoothing:
         shape, labels = scores._value.shape, value(target)
