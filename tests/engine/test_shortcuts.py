@@ -75,3 +75,10 @@ def test_a_tape_sees_a_variable_beside_a_tensor_that_requires_a_gradient():
     with mg.GradientTape() as tape:
         loss = x * w + w * x
     assert tape.gradient(loss, [x, w]) == [6, 4]
+
+
+def test_two_factors_that_share_an_array_but_not_a_past():
+    x = mg.tensor([2.0, 3.0], requires_grad=True)
+    twin = x.detach().requires_grad_()
+    for product_of, expected in [(x, [4, 6]), (x.detach(), [2, 3]), (twin, [2, 3])]:
+        assert mg.autograd.grad((product_of * x).sum(), x)[0].tolist() == expected
