@@ -152,7 +152,7 @@ show(mg.draw(out), "neuron")
 # |----------------|----------------------|-------------------------------------------------|
 # | `Op`           | `ops/op.py`          | works on whole NumPy arrays                     |
 # | `Tensor`       | `engine/tensor.py`   | `requires_grad`, to skip what needs no gradient |
-# | `apply`        | `engine/tensor.py`   | records only if a gradient may be wanted        |
+# | `apply`        | `engine/tensor.py`   | has `run` record it, if a gradient is wanted    |
 # | `Record`       | `engine/record.py`   | lets go of its values once it has been used     |
 # | `behind`       | `engine/reverse.py`  | lists the leaves too                            |
 # | `sweep`        | `engine/reverse.py`  | hooks, and an observer that feeds the pictures  |

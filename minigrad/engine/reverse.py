@@ -74,8 +74,10 @@ def sweep(
             rule = rules[position]
             if rule is passed_on:
                 local = upstream
-            elif not (rule is times_x and inputs[0] is inputs[1] and parent is record.parents[0]):
-                local = rule(*arguments)  # but in x * x, the first rule's result serves for both
+            elif rule is times_x and inputs[0] is inputs[1] and parent is record.parents[0]:
+                pass  # in x * x, this factor's contribution is the same as the other's
+            else:
+                local = rule(*arguments)
             contribution = local
             if not record.fits:
                 value = inputs[position]

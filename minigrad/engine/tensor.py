@@ -1,4 +1,4 @@
-"""A tensor is a NumPy value that knows which op made it. `apply` runs an op and records it.
+"""A tensor is a NumPy value that knows which op made it. `apply` records each op as it runs.
 
 A tensor's array is never changed while anything else can see it: a write gives the tensor a new
 array (see `writes.py`). That is why a record can keep the values that forward saw without copying.
