@@ -189,7 +189,8 @@ def _cross_entropy(x: Any, labels: Any, memo: list[Any]) -> Any:
     # On a few scores it is the number of NumPy calls that counts, and not the arithmetic.
     few = rows * classes * classes <= 1 << 15 and dtype.itemsize > 2
     if few and x.item(x.argmin()) > -30 and x.item(x.argmax()) < 30:  # so exp needs no shift
-        one_hot, weights = _identity(classes, dtype).take(labels, 0), np.exp(x)
+        one_hot = _identity(classes, dtype).take(labels.astype(int, copy=False), 0)
+        weights = np.exp(x)
         weights /= weights.dot(ones((classes, classes), dtype))
         memo[:] = x, weights, one_hot
         return 0 - np.vdot(one_hot, np.log(weights)) / rows
