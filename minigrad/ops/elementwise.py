@@ -144,9 +144,14 @@ def or_zero(condition: Array, x: Array) -> Array:
     return (x.view(integer) * ones).view(dtype)
 
 
+def _select(condition: Any, x: Any, y: Any) -> Any:
+    zero_elsewhere = type(y) is int and y == 0 and type(x) is type(condition) is ndarray
+    return or_zero(condition, x) if zero_elsewhere else np.where(condition, x, y)
+
+
 WHERE: Op = Op(
     "where",
-    np.where,
+    _select,
     None,
     lambda g, out, condition, x, y: or_zero(condition, g),
     lambda g, out, condition, x, y: or_zero(~condition, g),
