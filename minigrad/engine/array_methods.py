@@ -86,8 +86,7 @@ class ArrayMethods(TorchMethods):
         return self.shape[0]
 
     def __getitem__(self, index: Any) -> Tensor:
-        index = index if type(index) is int else indexing.frozen(index)
-        return self._apply(indexing.GETITEM, self, index)  # type: ignore[no-any-return]
+        return self._apply(indexing.GETITEM, self, indexing.frozen(index))  # type: ignore[no-any-return]
 
     def __iter__(self) -> Iterator[Tensor]:
         return map(self.__getitem__, range(len(self)))

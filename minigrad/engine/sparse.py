@@ -75,11 +75,9 @@ class IndexedSlices(Tensor):
 
     @staticmethod
     def _of_lookups(total: Scattered) -> IndexedSlices:
-        chunks, place = [], 0
-        for part in total.parts:
-            slices = part if type(part) is ndarray else unwrapped(part)
-            chunks.append(flat(total.indices[place][0], slices, total.shape))
-            place += 1  # noqa: SIM113 (quicker than zip)
+        chunks = []
+        for (ids,), part in zip(total.indices, total.parts):
+            chunks.append(flat(ids, unwrapped(part), total.shape))
         chunks.reverse()  # the reverse loop met the last lookup first
         return object.__new__(IndexedSlices)._hold(chunks, total.shape)
 

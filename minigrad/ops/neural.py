@@ -10,7 +10,7 @@ from numpy import maximum, ndarray
 from minigrad.ops.dispatch import implements
 from minigrad.ops.elementwise import one, or_zero, passed_on, zero
 from minigrad.ops.op import Array, Op, value
-from minigrad.ops.products import as_rows
+from minigrad.ops.products import MATMUL, as_rows
 from minigrad.ops.reductions import ADD_UP, MAX, Axes, as_axes, keep_axes, ones
 
 _NOTHING = bytes(1 << 21)  # never written to, so it takes up no memory
@@ -162,7 +162,7 @@ def _linear(x: Any, weight: Any, bias: Any) -> Any:
         raise ValueError("it needs an array and a matrix of weights")
     if x.ndim != 2:
         return _linear(as_rows(x), weight, bias).reshape(*x.shape[:-1], len(weight))
-    out = x.dot(weight.T) if x.size > 1 < weight.size else x @ weight.T  # see `matmul`
+    out = MATMUL.forward(x, weight.T)
     if out.dtype is not bias.dtype:
         return out + bias
     out += bias
