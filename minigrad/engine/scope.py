@@ -6,8 +6,6 @@ from contextvars import ContextVar, copy_context
 from functools import partial, wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
-from minigrad.engine.blocks import Block
-
 if TYPE_CHECKING:
     from minigrad.engine.tape import GradientTape
 
@@ -21,20 +19,20 @@ scope: ContextVar[Scope] = ContextVar("minigrad.scope", default=(True, ()))
 current_scope = scope.get
 
 
-class recording(Block):
+class recording:
     """Run a block, or a decorated function, in another scope. `tapes=None` keeps the tapes."""
 
     def __init__(self, for_backward: bool, tapes: tuple[()] | None) -> None:
         self._for_backward, self._tapes = for_backward, tapes
+        self._outer: list[Scope] = []
 
     def __enter__(self) -> None:
         outer = scope.get()
-        self._entered, self._statement = (self._statement, outer, self._entered), None
+        self._outer.append(outer)
         scope.set((self._for_backward, outer[1] if self._tapes is None else self._tapes))
 
-    def _leave(self, *exception: Any) -> None:
-        scope.set(self._entered[1])
-        self._entered = self._entered[2]
+    def __exit__(self, *exception: Any) -> None:
+        scope.set(self._outer.pop())
 
     def __call__(self, function: Callable[P, R]) -> Callable[P, R]:
         block = partial(recording, self._for_backward, self._tapes)

@@ -10,7 +10,6 @@ from typing import Any, Self
 import numpy as np
 
 from minigrad.engine import ledger, nested, passes, sites
-from minigrad.engine.blocks import Block
 from minigrad.engine.record import Node, Record, consume, now, release
 from minigrad.engine.reverse import Plan, towards
 from minigrad.engine.scope import current_scope, scope
@@ -22,7 +21,7 @@ Targets = Sequence[tuple[Tensor, Any]]
 """What a pass starts from: tensors, each with its upstream gradient or None."""
 
 
-class GradientTape(Block):
+class GradientTape:
     """Records the ops in its `with` block. `gradient` returns fresh values and stores nothing.
 
     >>> import minigrad as mg
@@ -52,12 +51,11 @@ class GradientTape(Block):
             raise mistakes.tape_already_open()
         if self._used_up:
             self.reset()
-        self._entered, self._statement = (self._statement,), None
         self._times.append(now())
         self._set_recording(True)
         return self
 
-    def _leave(self, *exception: Any) -> None:
+    def __exit__(self, *exception: Any) -> None:
         # A task started in the block has a copy of the scope, and must stop recording too.
         for tapes in self._listed_in:
             if self in tapes:
@@ -65,7 +63,6 @@ class GradientTape(Block):
         self._listed_in = []
         if len(self._times) % 2:
             self._times.append(now())
-        self._entered = None
 
     def __del__(self) -> None:
         if not self._used_up:

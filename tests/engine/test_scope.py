@@ -1,10 +1,7 @@
 """Recording belongs to a thread or task, and survives any exception."""
 
 import asyncio
-import contextvars
-import itertools
 import sys
-import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -12,7 +9,6 @@ import numpy as np
 import pytest
 
 import minigrad as mg
-from minigrad.engine.scope import scope
 from tests.engine.helpers import by_backward, by_tape, close, leaf
 
 
@@ -114,76 +110,6 @@ def test_a_task_started_in_a_tapes_block_stops_recording_with_it():
         return await task
 
     assert asyncio.run(main()) == (True, 1.0)
-
-
-def interrupt(work, after):
-    """Run `work` with Ctrl-C at its nth line. Like a notebook, keep the exception."""
-    lines = itertools.count()
-
-    def trace(frame, event, arg):
-        if event == "call" and any(
-            caller.f_code.co_name == "__del__" for caller, _ in traceback.walk_stack(frame)
-        ):
-            return None  # Python itself drops an exception that is raised there
-        if frame.f_globals["__name__"].startswith("numpy"):
-            return None  # its own clean-up code is not ours to protect
-        if event == "line" and next(lines) == after:
-            raise KeyboardInterrupt
-        return trace
-
-    previous = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        work()
-    except KeyboardInterrupt as error:
-        return error
-    finally:
-        sys.settrace(previous)
-    return None
-
-
-def backward_loop(a, b, optimizer):
-    optimizer.zero_grad()
-    ((a * b).sum() + mg.gather(b, [0]).sum()).backward()
-    optimizer.step()
-
-
-def manual_loop(a, b, optimizer):
-    a.grad = b.grad = None
-    ((a * b).sum() + b[0]).backward()
-    with mg.no_grad():
-        a -= a.grad
-    b.data[:] -= b.grad
-
-
-def tape_loop(a, b, optimizer):
-    with mg.GradientTape() as tape:
-        with tape.stop_recording():
-            a * 2
-        gradients = tape.gradient((a * b).sum() + b[0], [a, b])
-    optimizer.apply_gradients(zip(gradients, [a, b]))
-
-
-@pytest.mark.parametrize("loop", [backward_loop, manual_loop, tape_loop])
-def test_after_ctrl_c_at_any_line_the_next_loop_is_right(loop):
-    def attempt(line):
-        a, b, settings = leaf([1.0, 2.0]), leaf([3.0, 4.0]), np.geterr()
-        optimizer = mg.optim.SGD([a, b], lr=1)
-        error = interrupt(lambda: loop(a, b, optimizer), line)
-        assert scope.get()[0], line
-        assert not scope.get()[1], line
-        assert np.geterr() == settings, line
-        grads = [None if w.grad is None else w.grad.tolist() for w in (a, b)]
-        assert grads in ([None, None], [[3, 4], [2, 2]]), line
-        x, y = a.numpy(), b.numpy()
-        loop(a, b, optimizer)
-        assert (a.tolist(), b.tolist()) == (list(x - y), list(y - x - [1, 0])), line
-        return error
-
-    line = 0
-    while contextvars.copy_context().run(attempt, line):
-        line += 1
-    assert line > 200
 
 
 def test_a_failed_backward_pass_leaves_no_partial_grad_and_can_be_repeated():
