@@ -1,0 +1,7 @@
+"""The backward rule of exp."""
+
+import numpy as np
+
+
+def exp_backward(g, x):
+    return g * np.exp(x)
