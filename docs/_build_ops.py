@@ -18,7 +18,7 @@ TOPICS = {
     "Reductions and statistics": "reductions cumulative statistics skipping_nan",
     "Sorting and quantiles": "ordering",
     "Shapes and views": "shapes views",
-    "Selecting": "indexing selecting",
+    "Selecting": "indexing selecting sparse",
     "Joining and filling": "joining padding no_gradient",
     "Writing in place": "writers",
     "Products": "products einsum",

@@ -26,7 +26,8 @@ from minigrad.engine.creation import (
     tensor,
     zeros,
 )
-from minigrad.engine.scope import enable_grad, no_grad
+from minigrad.engine.modes import enable_grad, no_grad
+from minigrad.engine.pickling import restore as restore
 from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.tape import GradientTape
 from minigrad.engine.tensor import Tensor
@@ -58,7 +59,7 @@ __all__ += functions.__all__
 _SPELLINGS = [
     "Module", "add_n", "allclose", "arange", "as_tensor", "clamp", "clip_by_global_norm",
     "clip_by_value", "double", "equal", "eye", "flatten", "float", "from_numpy", "keras", "long",
-    "math", "one_hot", "optimizers", "pow", "randint", "randn_like", "random", "randperm", "shape",
+    "one_hot", "optimizers", "pow", "randint", "randn_like", "random", "randperm", "shape",
 ]  # fmt: skip
 
 
@@ -68,10 +69,12 @@ def __getattr__(name: str) -> Any:
         return getattr(import_module("minigrad.viz"), name)
     if name in ("datasets", "keras", "viz"):
         return import_module(f"minigrad.{name}")
+    if name == "math":  # tf.math.log is tf.log
+        return import_module(__name__)
     if name in _SPELLINGS:
         return getattr(import_module("minigrad.spellings"), name)
     raise _lacking("minigrad", name)
 
 
 def __dir__() -> list[str]:
-    return sorted([*__all__, *_SPELLINGS, "datasets"])
+    return sorted([*__all__, *_SPELLINGS, "datasets", "math"])

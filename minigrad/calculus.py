@@ -9,13 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.engine import exits, nested, passes, values
+from minigrad.core.passes import gradients
+from minigrad.core.reverse import Plan, towards
+from minigrad.core.scope import scope
+from minigrad.core.tensor import make
+from minigrad.engine import nested
+from minigrad.engine.autograd import or_zeros
 from minigrad.engine.creation import convert_to_tensor
-from minigrad.engine.reverse import Plan, towards
-from minigrad.engine.scope import scope
 from minigrad.engine.tape import GradientTape, jacobians
-from minigrad.engine.tensor import Tensor, wrap
+from minigrad.engine.tensor import Tensor
 from minigrad.errors import calculus as mistakes
+from minigrad.guards import exits
+from minigrad.guards.nans import guarded_sweep
+from minigrad.ops.dispatch import real_array
 
 Function = Callable[..., Any]
 Argnums = int | Sequence[int]
@@ -50,26 +56,21 @@ class _Run:
 
         self.plan: Plan = towards({source._node for source in self.sources}, tape._records)
         # Whether an outer derivative, tape or backward() may want to go through our results.
-        for_backward, tapes = scope.get()
+        for_backward, tapes, _ = scope.get()
         self.differentiable = bool(tapes) or (
             for_backward and any(record._requires_grad for record in self.plan.order)
         )
 
     def pull_back(self, targets: list[Tensor], upstreams: Sequence[Any]) -> list[Tensor]:
         differentiable = self.differentiable or bool(scope.get()[1])
-        seeds = passes.seeds_for(zip(targets, upstreams), differentiable)
-        found = passes.run(self.plan, seeds, differentiable)
-        return [
-            passes.as_gradient(found[source._node], source._node)
-            if source._node in found
-            else source._zeros()
-            for source in self.sources
-        ]
+        seeds = [(y, nested.fitted_upstream(given, y)) for y, given in zip(targets, upstreams)]
+        found = gradients(guarded_sweep, self.plan, seeds, self.sources, differentiable)
+        return or_zeros(found, self.sources)
 
     def deliver(self, results: list[Tensor]) -> list[Any]:
         """Tensors for whoever gave tensors or is still recording, and NumPy values otherwise."""
-        if self.gave_tensors or scope.get()[1] or any(map(exits.is_recorded, results)):
-            return [x if exits.is_recorded(x) else wrap(x._value) for x in results]
+        if self.gave_tensors or scope.get()[1] or any(map(exits.is_live, results)):
+            return [x if exits.is_live(x) else make(x._dense, x._value) for x in results]
         return [x.numpy()[()] for x in results]
 
 
@@ -78,7 +79,7 @@ def _own_source(given: Any) -> Tensor:
     if not isinstance(given, Tensor | int | float | np.ndarray | np.generic):
         if not hasattr(given, "__array__"):
             raise mistakes.not_numbers(given)
-        given = values.operand(given)
+        given = real_array(given)
     tensor = convert_to_tensor(given)
     return tensor.astype(tensor.dtype if tensor.dtype.kind == "f" else np.float64)
 
@@ -108,8 +109,8 @@ def value_and_grad(function: Function, argnums: Argnums = 0) -> Function:
         outputs = returned_tensors(run.output)
         if len(outputs) != 1 or outputs[0].size != 1:
             raise mistakes.not_a_scalar([output.shape for output in outputs])
-        result, *gradients = run.deliver([*outputs, *run.pull_back(outputs, [None])])
-        return result, nested.rebuild(run.inputs, gradients)
+        result, *slopes = run.deliver([*outputs, *run.pull_back(outputs, [None])])
+        return result, nested.rebuild(run.inputs, slopes)
 
     return both
 
@@ -199,7 +200,7 @@ def jvp(function: Function, primals: Any, tangents: Any) -> tuple[Any, Any]:
     # Any upstream gradient would do. Ones, unlike zeros, do not turn an infinite slope into NaN.
     ones = [np.ones(output.shape, np.result_type(output.dtype, 1.0)) for output in outputs]
     second = _Run(reverse_pass, [ones], {}, 0)
-    second.differentiable |= any(isinstance(x, Tensor) and exits.is_recorded(x) for x in directions)
+    second.differentiable |= any(isinstance(x, Tensor) and exits.is_live(x) for x in directions)
     slopes = second.pull_back(second.output, directions)
     delivered = run.deliver([*outputs, *slopes])
     return (

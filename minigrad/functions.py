@@ -9,7 +9,7 @@ from typing import Any, ParamSpec
 
 import numpy as np
 
-from minigrad.engine import shortcuts
+from minigrad.engine import gather as gathering
 from minigrad.engine.creation import convert_to_tensor, tensor
 from minigrad.engine.tensor import Tensor, apply
 from minigrad.ops import (
@@ -67,7 +67,9 @@ def _of_tensor(function: Callable[P, Any], convert: bool = True) -> Callable[P, 
 
 
 def _unary(op: Op, doc: str) -> Callable[[Any], Tensor]:
-    function = shortcuts.of_one(op, convert_to_tensor)
+    def function(x: Any) -> Tensor:
+        return apply(op, x if isinstance(x, Tensor) else convert_to_tensor(x))
+
     function.__name__, function.__qualname__, function.__doc__ = op.name, op.name, doc
     return function
 
@@ -118,7 +120,7 @@ einsum = _of_tensor(einsums.einsum, convert=False)
 expand_dims = _of_tensor(shapes.expand_dims)
 flip = _of_tensor(views.flip)
 full = _of_tensor(joining.full, convert=False)
-gather = _of_tensor(indexing.gather)
+gather = _of_tensor(gathering.gather)
 linspace = _of_tensor(numerics.linspace, convert=False)
 log_softmax = _of_tensor(neural.log_softmax)
 logsumexp = _of_tensor(neural.logsumexp)

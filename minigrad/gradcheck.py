@@ -8,7 +8,7 @@ import numpy as np
 
 from minigrad.calculus import returned_tensors
 from minigrad.engine import nested
-from minigrad.engine.scope import recording
+from minigrad.engine.modes import recording
 from minigrad.engine.tape import GradientTape
 from minigrad.engine.tensor import Tensor, wrap
 from minigrad.errors import calculus as mistakes
@@ -112,7 +112,7 @@ def _is_float(x: Any) -> bool:
 def _source(x: Any) -> Tensor:
     """A parameter stands for itself, since the function may reach it through its model."""
     if isinstance(x, Tensor):
-        return x if x._record is None and x._ledger is not None else wrap(x._value)
+        return x if x._record is None and x._is_source else wrap(x._value)
     return Tensor(x)
 
 

@@ -6,6 +6,7 @@ A lesson is one Python file in the percent format, where `# %%` starts a cell. I
 
 import argparse
 import itertools
+import linecache
 import os
 import re
 import shutil
@@ -112,6 +113,11 @@ def _as_plain_text(markdown: str) -> str:
     return "\n\n".join(blocks)
 
 
+def _is_lesson(file: str) -> bool:
+    """Whether a script calls `narrate` itself. One that only imports a lesson is left to run."""
+    return any(re.match(r"\s*(\w+\.)*narrate\(\)", line) for line in linecache.getlines(file))
+
+
 def narrate() -> None:
     """In a script, print each cell's prose or code, and run it. In a notebook, do nothing.
 
@@ -119,8 +125,8 @@ def narrate() -> None:
     through it cell by cell, and exits. With `--pause`, it waits after each call for a prediction.
     """
     global _reading
-    script = sys._getframe(1).f_globals
-    if _reading or _in_notebook() or script["__name__"] != "__main__" or "__file__" not in script:
+    script = vars(sys.modules["__main__"])
+    if _reading or _in_notebook() or not _is_lesson(script.get("__file__", "")):
         return
     if hasattr(sys.stdout, "reconfigure"):  # a console that lacks a character must not stop us
         sys.stdout.reconfigure(errors="replace", line_buffering=True)

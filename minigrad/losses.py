@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.engine import values
 from minigrad.engine.creation import convert_to_tensor
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
 from minigrad.nn import functional
 from minigrad.nn.functional.losses import reduced
+from minigrad.ops.dispatch import real_array
 from minigrad.ops.op import value
 from minigrad.ops.products import as_rows
 
@@ -65,7 +65,7 @@ class SparseCategoricalCrossentropy:
         self._ignored = np.iinfo(np.int64).min if ignore_class is None else ignore_class
 
     def __call__(self, y_true: Any, y_pred: Any) -> Tensor:
-        scores, labels = convert_to_tensor(y_pred), np.asarray(value(values.operand(y_true)))
+        scores, labels = convert_to_tensor(y_pred), np.asarray(value(real_array(y_true)))
         wanted = scores.shape[:-1]
         if not scores.ndim or labels.shape not in (wanted, (*wanted, 1)):
             raise mistakes.label_shapes(scores.shape, labels.shape, wanted)

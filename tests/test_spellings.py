@@ -10,6 +10,7 @@ from minigrad import spellings
 def test_every_spelling_is_at_the_top_level():
     assert spellings.__all__ == mg._SPELLINGS
     assert all(getattr(mg, name) is getattr(spellings, name) for name in spellings.__all__)
+    assert mg.math.log is mg.log and "math" in dir(mg)
 
 
 def test_a_keras_loop_trains():

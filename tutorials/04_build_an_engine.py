@@ -151,14 +151,14 @@ show(mg.draw(out), "neuron")
 # | Find           | In                   | What it adds to yours                           |
 # |----------------|----------------------|-------------------------------------------------|
 # | `Op`           | `ops/op.py`          | works on whole NumPy arrays                     |
-# | `Tensor`       | `engine/tensor.py`   | `requires_grad`, to skip what needs no gradient |
-# | `apply`        | `engine/tensor.py`   | has `run` record it, if a gradient is wanted    |
-# | `Record`       | `engine/record.py`   | lets go of its values once it has been used     |
-# | `behind`       | `engine/reverse.py`  | lists the leaves too                            |
-# | `sweep`        | `engine/reverse.py`  | hooks, and an observer that feeds the pictures  |
-# | `unbroadcast`  | `engine/reverse.py`  | new: see lesson 5                               |
-# | `backward`     | `engine/autograd.py` | notes which line added to `.grad`               |
-# | `GradientTape` | `engine/tape.py`     | new: see lesson 7                               |
+# | `Tensor`   | `core/tensor.py`   | `requires_grad`, to skip what needs no gradient |
+# | `apply`    | `core/tensor.py`   | records an op only if a gradient is wanted      |
+# | `Record`   | `core/tensor.py`   | lets go of its values once it has been used     |
+# | `behind`   | `core/reverse.py`  | lists the leaves too                            |
+# | `sweep`    | `core/reverse.py`  | hooks, and an observer that feeds the pictures  |
+# | `fitted`   | `core/reverse.py`  | new: it undoes broadcasting, as in lesson 5     |
+# | `backward` | `core/backward.py` | tells the ledger what was added to `.grad`      |
+# | `Tape`     | `core/tape.py`     | new: see lesson 7                               |
 #
 # Notice that you have written two interfaces. `backward` stores gradients in `.grad`, as PyTorch
 # does. `sweep` just returns them, as TensorFlow's tape does. There is one engine under both.

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 import minigrad as mg
-from minigrad.engine import ledger
+from minigrad.guards import ledger
 
 FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "x ** 3": lambda x: x**3,
@@ -115,10 +115,10 @@ def train(
 def train_in_style(loop: Any, **inputs: Any) -> dict[str, Any]:
     """As `train`, and which of the two styles computed the gradients."""
     events: set[str] = set()
-    token = ledger.listeners.set((lambda event, site, pairs: events.add(event),))
+    token = ledger.readers.set((lambda event, site, pairs: events.add(event),))
     try:
         weights = train(loop, **inputs)
     finally:
-        ledger.listeners.reset(token)
+        ledger.readers.reset(token)
     styles = sorted(events & {"backward", "tape.gradient"})
     return weights | {"gradients from": " and ".join(styles) or "neither style"}

@@ -1,14 +1,12 @@
 """The attributes and methods that make a tensor behave like a NumPy array."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from minigrad.engine import numpy_calls
-from minigrad.engine.operators import method
+from minigrad.engine.operators import Result, method
 from minigrad.engine.torch_methods import TorchMethods
 from minigrad.errors import values as mistakes
 from minigrad.ops import (
@@ -31,9 +29,6 @@ from minigrad.ops import (
 from minigrad.ops.dispatch import bare
 from minigrad.ops.op import value
 
-if TYPE_CHECKING:
-    from minigrad.engine.tensor import Tensor
-
 
 class _Flat:
     """`tensor.flat`. A reshape would not do, since it may copy, and a write would then be lost."""
@@ -44,34 +39,17 @@ class _Flat:
     def __len__(self) -> int:
         return int(self._tensor.size)
 
-    def __iter__(self) -> Iterator[Tensor]:
+    def __iter__(self) -> Iterator[Any]:
         yield from self._tensor.flatten()
 
-    def __getitem__(self, index: Any) -> Tensor:
-        return self._tensor.reshape(-1)[index].copy()  # type: ignore[no-any-return]
+    def __getitem__(self, index: Any) -> Any:
+        return self._tensor.reshape(-1)[index].copy()
 
     def __setitem__(self, index: Any, new: Any) -> None:
         writers.put(self._tensor, np.arange(len(self))[value(index)], new)
 
 
 class ArrayMethods(TorchMethods):
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self._value.shape  # type: ignore[no-any-return]
-
-    @property
-    def dtype(self) -> np.dtype[Any]:
-        return self._value.dtype  # type: ignore[no-any-return]
-
-    @property
-    def ndim(self) -> int:
-        return self._value.ndim  # type: ignore[no-any-return]
-
-    @property
-    def size(self) -> int:
-        """The number of elements, as in NumPy. PyTorch's `size()` is `.shape` here."""
-        return self._value.size  # type: ignore[no-any-return]
-
     @property
     def itemsize(self) -> int:
         return self.dtype.itemsize
@@ -85,10 +63,10 @@ class ArrayMethods(TorchMethods):
             raise mistakes.no_length()
         return self.shape[0]
 
-    def __getitem__(self, index: Any) -> Tensor:
-        return self._apply(indexing.GETITEM, self, indexing.frozen(index))  # type: ignore[no-any-return]
+    def __getitem__(self, index: Any) -> Result:
+        return self._view(indexing.GETITEM, self, indexing.fixed_index(index))
 
-    def __iter__(self) -> Iterator[Tensor]:
+    def __iter__(self) -> Iterator[Any]:
         return map(self.__getitem__, range(len(self)))
 
     def __contains__(self, item: Any) -> bool:
@@ -126,9 +104,9 @@ class ArrayMethods(TorchMethods):
     trace = method(selecting.trace)
     var = method(statistics.var)
 
-    def conj(self: Any) -> Tensor:
+    def conj(self: Any) -> Any:
         """This tensor itself, since every tensor is real."""
-        return self  # type: ignore[no-any-return]
+        return self
 
     conjugate = conj
 
@@ -144,7 +122,7 @@ class ArrayMethods(TorchMethods):
         """The places at which `v` would go into this sorted vector."""
         return np.searchsorted(self._value, bare(v), side, sorter)
 
-    def compress(self, condition: Any, axis: int | None = None) -> Tensor:
+    def compress(self, condition: Any, axis: int | None = None) -> Result:
         """The slices along an axis for which the condition holds."""
         return method(lambda a: selecting.compress(condition, a, axis))(self)
 
@@ -156,40 +134,40 @@ class ArrayMethods(TorchMethods):
         """Partition in place, as NumPy's method does."""
         self[...] = ordering.partition(self, kth, axis)
 
-    def reshape(self, *shape: Any, order: str = "C") -> Tensor:
+    def reshape(self, *shape: Any, order: str = "C") -> Result:
         """The same elements in another shape: `t.reshape(2, 3)` or `t.reshape((2, 3))`."""
         return method(shapes.reshape)(self, shape[0] if len(shape) == 1 else shape, order)
 
-    def transpose(self, *axes: Any) -> Tensor:
+    def transpose(self, *axes: Any) -> Result:
         """Put the axes in the given order, or reverse them. To exchange two, use `swapaxes`."""
         # On a matrix, NumPy's transpose(0, 1) changes nothing, and PyTorch's swaps the axes.
         if len(axes) == 2 and (self.ndim > 2 or axes[0] in (0, -2)):
             raise mistakes.differs_in_torch("transpose(a, b)", "Write t.swapaxes(a, b).")
         return method(shapes.transpose)(self, axes[0] if len(axes) == 1 else axes or None)
 
-    def flatten(self, order: str = "C") -> Tensor:
+    def flatten(self, order: str = "C") -> Result:
         """A copy with all elements along one axis."""
         if not isinstance(order, str):
             raise mistakes.differs_in_torch("flatten(1)", "Write t.reshape(len(t), -1).")
         return self.ravel(order).copy()
 
     @property
-    def T(self) -> Tensor:
+    def T(self) -> Result:
         """The axes in reverse order."""
         return self.transpose()
 
     @property
-    def mT(self) -> Tensor:
+    def mT(self) -> Result:
         """The last two axes exchanged."""
         return self.swapaxes(-1, -2)
 
     @property
-    def real(self) -> Tensor:
+    def real(self) -> Result:
         """This tensor itself."""
         return self.conj()
 
     @property
-    def imag(self) -> Tensor:
+    def imag(self) -> Result:
         """Zeros."""
         return method(smooth.imag)(self)
 

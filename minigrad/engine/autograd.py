@@ -1,65 +1,39 @@
-"""PyTorch's way in: `backward()` adds gradients into `.grad`, and `grad()` returns them."""
+"""PyTorch's way in: what `backward()` and `autograd.grad()` accept, and what they refuse."""
 
-from __future__ import annotations
-
-import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from itertools import starmap
 from typing import Any
 
-from numpy import ndarray
-
-from minigrad.engine import ledger, nested, passes
-from minigrad.engine.record import Node, consume
-from minigrad.engine.reverse import Plan, behind, towards
-from minigrad.engine.scope import current_scope, enable_grad, recording
-from minigrad.engine.tensor import Tensor, apply, wrap
+from minigrad.core import backward as core
+from minigrad.core.lifetime import consume
+from minigrad.core.passes import Targets, gradients
+from minigrad.core.reverse import Plan, behind, towards
+from minigrad.core.scope import announce, scope
+from minigrad.core.tensor import Tensor, apply, make
+from minigrad.engine import nested
+from minigrad.engine.modes import enable_grad, recording
 from minigrad.errors import recording as mistakes
+from minigrad.guards.nans import guarded_sweep
 from minigrad.ops.op import Op
 
 
 def backward(
-    tensors: Any, grad_tensors: Any, retain_graph: bool | None, create_graph: bool
+    tensors: Any,
+    grad_tensors: Any = None,
+    retain_graph: bool | None = False,
+    create_graph: bool = False,
 ) -> None:
-    """What `Tensor.backward` and `mg.autograd.backward` both call."""
-    if create_graph and not current_scope()[0]:
-        return enable_grad()(backward)(tensors, grad_tensors, retain_graph, create_graph)
-    seeds = _seeds(tensors, grad_tensors, create_graph)
-    plan = behind(seeds)
-    owners: Any = plan.sources  # each leaf is its own, and retain_grad() gives a record one
-    for record in plan.order:
-        if record.consumed:
-            raise mistakes.second_pass(record.op.name)
-        if record.retained and (tensor := record.retained()) is not None:
-            owners[record] = tensor
-
-    found = passes.run(plan, seeds, create_graph)
-    added, totals = [], []
-    with _adding:
-        for node, total in found.items():
-            owner = owners[node]
-            total = new = wrap(total) if type(total) is ndarray else passes.as_gradient(total, node)
-            if create_graph:
-                _record_if_constant(new)
-            if owner._grad is not None:
-                ledger.settle(owner)
-                total = owner._grad + new  # the whole reason that a loop needs `zero_grad()`
-            added.append((owner, new))
-            totals.append((owner, "_grad", total))
-        # Up to here nothing has changed. `starmap` runs in C, so not even Ctrl-C can stop half way.
-        [*starmap(setattr, totals)]
-    ledger.note_backward(added)
-    if not (retain_graph or create_graph):
-        consume(plan.order)
-    return None
-
-
-_adding = threading.RLock()  # threads may share a parameter
+    """`Tensor.backward`, for one tensor or for several at once."""
+    if create_graph:
+        with enable_grad():
+            for w, _ in core.backward(_targets(tensors, grad_tensors), True, True, guarded_sweep):
+                _record_if_constant(w._grad)
+    else:
+        core.backward(_targets(tensors, grad_tensors), bool(retain_graph), False, guarded_sweep)
 
 
 def grad(
-    outputs: Tensor | Sequence[Tensor],
+    outputs: Any,
     inputs: Any,
     grad_outputs: Any = None,
     retain_graph: bool | None = False,
@@ -83,39 +57,44 @@ def grad(
         inputs = nested.reusable(inputs)
         inputs = tuple(inputs) if isinstance(inputs, list | tuple) else (inputs,)
     # Inside a tape's block the result may be differentiated again, as a tape's own may.
-    differentiable = create_graph or bool(current_scope()[1])
+    differentiable = create_graph or bool(scope.get()[1])
     with recording(create_graph, None) if differentiable else nullcontext():
-        seeds = _seeds(outputs, grad_outputs, differentiable)
-        sources = nested.tensors(inputs, "input")
-        plan = _plan(seeds, sources)
-        found = passes.run(plan, seeds, differentiable)
-        results = passes.handed_out(found, sources, zeros=materialize_grads)
-        for source, gradient in zip(sources, results):
-            if gradient is None and not allow_unused:
-                raise mistakes.unused_source(source)
-            if gradient is not None and create_graph and source._node in found:
-                _record_if_constant(gradient)
-    ledger.note_returned("autograd.grad", sources, results)
+        targets, sources = _targets(outputs, grad_outputs), nested.tensors(inputs, "input")
+        plan = _plan(targets, sources)
+        results = gradients(guarded_sweep, plan, targets, sources, differentiable)
+    for source, gradient in zip(sources, results):
+        if gradient is None and not (allow_unused or materialize_grads):
+            raise mistakes.unused_source(source)
+        if gradient is not None and create_graph:
+            _record_if_constant(gradient)
+    results = or_zeros(results, sources) if materialize_grads else results
+    announce("autograd.grad", list(zip(sources, results)))
     if not (retain_graph or create_graph):
         consume(plan.order)
     return nested.rebuild(inputs, results)
 
 
-def _seeds(tensors: Any, upstreams: Any, differentiable: bool) -> dict[Node, Any]:
-    pairs = nested.with_upstreams(tensors, upstreams, "output")
-    for target, upstream in pairs:
+def or_zeros(results: Sequence[Any], sources: Sequence[Any]) -> list[Any]:
+    """The gradients, with zeros in place of None."""
+    return [source._zeros() if g is None else g for g, source in zip(results, sources)]
+
+
+def _targets(tensors: Any, upstreams: Any) -> Targets:
+    targets = nested.with_upstreams(tensors, upstreams, "output")
+    for target, upstream in targets:
         if not target._requires_grad:
             raise mistakes.never_recorded(target)
         if upstream is None and target._value.size != 1:
             raise mistakes.not_a_scalar(target)
-    return passes.seeds_for(pairs, differentiable)
+    return targets
 
 
-def _plan(targets: Iterable[Node], sources: Sequence[Tensor]) -> Plan:
+def _plan(targets: Targets, sources: Sequence[Tensor]) -> Plan:
     for source in sources:
         if not source._requires_grad:
             raise mistakes.source_not_recorded(source)
-    graph = behind(targets, since=min([source._born for source in sources], default=0)).order
+    since = min([source._born for source in sources], default=0)
+    graph = behind({target._node for target, _ in targets}, since).order
     for record in graph:
         if record.consumed:
             raise mistakes.second_pass(record.op.name)
@@ -127,9 +106,9 @@ _CONSTANT = Op("constant", lambda x: x, lambda g, out, x: g, builtin=False)
 
 def _record_if_constant(gradient: Tensor) -> None:
     """A linear function's gradient depends on nothing, yet to differentiate it is no mistake."""
-    if gradient._record is not None:
-        return
-    made = apply(_CONSTANT, wrap(gradient._value, requires_grad=True))._record
-    assert made is not None
-    made.parents = ()
-    gradient._record, gradient._requires_grad = made, True
+    if gradient._record is None:
+        leaf = make(gradient._dense, gradient._value)
+        leaf._requires_grad = True
+        with enable_grad():
+            gradient._record, gradient._requires_grad = apply(_CONSTANT, leaf)._record, True
+        gradient._record.edges = ()

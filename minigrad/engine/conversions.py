@@ -1,6 +1,4 @@
-"""A tensor as something else: an array, a number, text or a pickle."""
-
-from __future__ import annotations
+"""A tensor as something else: an array, a number or text."""
 
 import operator
 from typing import Any
@@ -8,17 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from minigrad import engine
+from minigrad.engine.storage import Stored, peek
 from minigrad.errors import values as mistakes
-from minigrad.ops.op import Recordable
+from minigrad.guards import exits
 
 
-class Conversions(Recordable):
+class Conversions(Stored):
     _kind = ""  # what it prints as, if not as the name of its class
 
     def numpy(self) -> NDArray[Any]:
         """A copy of the value, as a NumPy array. No gradient flows through it."""
-        return np.array(self._value)
+        return np.array(peek(self))
 
     def item(self, *place: Any) -> Any:
         """The only element, or the one at `place`, as a Python number, which has no gradient."""
@@ -35,14 +33,15 @@ class Conversions(Recordable):
         return value.item()
 
     def __array__(self: Any, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        engine.exits.check("np.asarray(t), np.array([t, u]) or array[i] = t", self)
-        array = np.array(self._value, dtype)
+        exits.check("np.asarray(t), np.array([t, u]) or array[i] = t", self)
+        array = np.array(peek(self), dtype)
         # A caller who did not ask for a copy may expect a write to reach the tensor.
         array.flags.writeable = bool(copy) or array.dtype != self.dtype
         return array
 
     def __float__(self: Any) -> float:
-        return engine.exits.as_float(self)
+        exits.check("float(t), math.exp(t), %f or array[i] = t", self)
+        return float(self.item())
 
     # These three have slope zero, so nothing is lost by them.
     def __bool__(self) -> bool:
@@ -77,31 +76,3 @@ class Conversions(Recordable):
         if self.name:
             parts.append(f"name={self.name!r}")
         return f"{kind}({', '.join(parts)})"
-
-    def _snapshot(self, most: int) -> Any:
-        """The value for the ledger to keep, or None if it has more than `most` elements."""
-        return self._value if self._value.size <= most else None
-
-    def _check_copyable(self: Any) -> None:
-        if self._record is not None and (
-            engine.exits.is_recorded(self)
-            or (self._requires_grad and engine.exits.reaches_a_leaf(self._record))
-        ):
-            raise mistakes.copy_mid_graph(self)
-
-    def __getstate__(self: Any) -> dict[str, Any]:
-        self._check_copyable()
-        state = {name: part for name, part in vars(self).items() if not name.startswith("_")}
-        return state | {
-            "_value": self._value,
-            "_grad": None if self._grad is None else self._grad.data.copy(),
-            "_requires_grad": self._requires_grad and self._record is None,
-            "_trainable": self._trainable,
-        }
-
-    def __setstate__(self: Any, state: dict[str, Any]) -> None:
-        engine.tensor.Tensor.__init__(self, state["_value"])
-        for name in state.keys() - {"_value"}:
-            setattr(self, name, state[name])
-        if self._requires_grad or self._trainable:
-            self._become_source()

@@ -6,8 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.engine import values
+from minigrad.core.tensor import make
+from minigrad.engine import storage
 from minigrad.engine.tensor import Tensor, wrap
+from minigrad.guards import origins
+from minigrad.ops.dispatch import real_array
 from minigrad.ops.shapes import integers
 
 
@@ -30,16 +33,17 @@ def constant(value: Any, dtype: Any = None, name: str | None = None) -> Tensor:
 
 def convert_to_tensor(value: Any, dtype: Any = None) -> Tensor:
     """`value` as a dense tensor, keeping any gradients. A list of tensors is stacked."""
-    given = values.operand(value)
+    given = value if isinstance(value, Tensor) else real_array(value)
     if not isinstance(given, Tensor):
         return Tensor(given, dtype=dtype)
-    dense = given.to_dense()
+    dense = given.to_dense() if given.is_sparse else given
     return dense if dtype is None else dense.astype(dtype, copy=False)
 
 
 def stop_gradient(x: Any) -> Tensor:
     """A constant with the value of `x`."""
-    return wrap(convert_to_tensor(x)._value)
+    given = convert_to_tensor(x)
+    return origins.pass_on(make(given._dense, given._value), given)  # type: ignore[no-any-return]
 
 
 def _shape(lengths: tuple[Any, ...]) -> tuple[int, ...]:
@@ -47,7 +51,8 @@ def _shape(lengths: tuple[Any, ...]) -> tuple[int, ...]:
 
 
 def _leaf(array: Any, requires_grad: bool, name: str | None) -> Tensor:
-    made = wrap(values.operand(array) if array.ndim else array[()])
+    made = wrap(None)
+    storage.own(made, real_array(array) if array.ndim else array[()])
     made.name, made._is_array = name, True
     return made.requires_grad_(requires_grad)
 

@@ -1,22 +1,18 @@
 """The ways to spell a write: `t += x`, `t[i] = x`, `t.zero_()`. `writes.py` carries them out."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from minigrad import engine
-from minigrad.engine import ledger
-from minigrad.ops.op import Recordable
-
-if TYPE_CHECKING:
-    from minigrad.engine.tensor import Tensor
+from minigrad.core.tensor import make
+from minigrad.engine import storage, writes
+from minigrad.engine.operators import Result
+from minigrad.engine.storage import Stored
 
 
-def _is_number(tensor: Tensor) -> bool:
+def _is_number(tensor: Any) -> bool:
     """Whether it is a computed scalar. As in NumPy, `+=` then makes a new one.
 
     So `total += x; totals.append(total)` lists every total, and not the last one many times.
@@ -25,26 +21,26 @@ def _is_number(tensor: Tensor) -> bool:
         tensor.ndim
         or tensor._is_array
         or tensor._stays_leaf
-        or tensor._ledger
+        or tensor._is_source
         or tensor._link
         or tensor._grad_of
     )
 
 
-def _augmented(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Tensor]:
-    def method(self: Tensor, other: Any) -> Tensor:
+def _augmented(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    def method(self: Any, other: Any) -> Any:
         if _is_number(self):
-            return operation(self, other)  # type: ignore[no-any-return]
-        engine.writes.in_place(self, operation, other)
+            return operation(self, other)
+        writes.in_place(self, operation, other)
         return self
 
     return method
 
 
-def _named(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Tensor]:
-    def method(self: Tensor, other: Any) -> Tensor:
-        engine.writes.check_not_an_element(self)
-        engine.writes.in_place(self, operation, other)
+def _named(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    def method(self: Any, other: Any) -> Any:
+        writes.check_not_an_element(self)
+        writes.in_place(self, operation, other)
         return self
 
     return method
@@ -53,7 +49,9 @@ def _named(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Tensor]
 _add, _subtract = _named(operator.add), _named(operator.sub)
 
 
-class InPlaceMethods(Recordable):
+class InPlaceMethods(Stored):
+    _stays_leaf = False  # a Variable, trainable or not
+    _row_moved: Any = (-1, None, None, None)  # the version, rows and loss of the last `t[i] = t[j]`
     _is_array = False  # made by `tensor`, `zeros` or the like: `+=` changes it even if a scalar
 
     __iadd__, __isub__ = _augmented(operator.add), _augmented(operator.sub)
@@ -66,43 +64,39 @@ class InPlaceMethods(Recordable):
     __ixor__ = _augmented(operator.xor)
 
     def __setitem__(self: Any, index: Any, new: Any) -> None:
-        engine.views.allow_swap(self, index, new)
-        engine.writes.set_item(self, index, new)
+        writes.set_item(self, index, new)
 
-    def add_(self, other: Any, *, alpha: float = 1) -> Tensor:
+    def add_(self, other: Any, *, alpha: float = 1) -> Result:
         """`self += alpha * other`."""
         return _add(self, other if alpha == 1 else alpha * other)
 
-    def sub_(self, other: Any, *, alpha: float = 1) -> Tensor:
+    def sub_(self, other: Any, *, alpha: float = 1) -> Result:
         """`self -= alpha * other`."""
         return _subtract(self, other if alpha == 1 else alpha * other)
 
-    def copy_(self: Any, new: Any) -> Tensor:
+    def copy_(self: Any, new: Any) -> Result:
         """`self[...] = new`."""
         self[...] = new
-        return self  # type: ignore[no-any-return]
+        return self
 
     fill_ = fill = copy_
 
-    def zero_(self) -> Tensor:
+    def zero_(self) -> Result:
         """Set every element to zero. On a `.grad`, that clears it."""
         return self.fill_(0)
 
-    def clamp_(self: Any, min: Any = None, max: Any = None) -> Tensor:
+    def clamp_(self: Any, min: Any = None, max: Any = None) -> Result:
         """Limit each element to a range."""
-        return self.copy_(self.clip(min, max))  # type: ignore[no-any-return]
+        return self.copy_(self.clip(min, max))
 
-    def _take(self, new: Tensor) -> None:
-        self._value = new._value
+    def _take(self, new: Stored) -> None:
+        storage.share(self, new)
 
-    def _changed(self: Any) -> None:
+    def _changed(self) -> None:
         """Called after every write."""
-        owner = self._grad_of() if self._grad_of else None
-        if owner is not None and owner._grad is self:
-            ledger.note_grad_written(owner, "edited")
 
-    def _zeros(self) -> Tensor:
-        return engine.tensor.wrap(np.zeros_like(self._value))
+    def _zeros(self) -> Any:
+        return make(self._dense, np.zeros(self.shape, self.dtype)[()])
 
     def _is_zero(self) -> bool:
         numbers = self._value

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.engine.tensor import Tensor
+from minigrad.core.tensor import Tensor, make
 from minigrad.errors import recording as mistakes
+from minigrad.ops.dispatch import real_array
+from minigrad.ops.reductions import SPREAD
 
 _SEQUENCES = (list, tuple)
 _USUAL = (Tensor, *_SEQUENCES)
@@ -33,7 +35,7 @@ def leaves(tree: Any) -> list[Any]:
     return leaves(list(tree.values())) if isinstance(tree, Mapping) else [tree]
 
 
-def with_tensors(tree: Any, role: str) -> tuple[Any, list[Tensor]]:
+def with_tensors(tree: Any, role: str) -> tuple[Any, list[Any]]:
     """`reusable(tree)` and its leaves, each of which must be a tensor. A flat list is its own."""
     if type(tree) is list:
         for leaf in tree:
@@ -49,16 +51,27 @@ def with_tensors(tree: Any, role: str) -> tuple[Any, list[Tensor]]:
     return tree, found
 
 
-def tensors(tree: Any, role: str) -> list[Tensor]:
+def tensors(tree: Any, role: str) -> list[Any]:
     return with_tensors(tree, role)[1]
 
 
-def with_upstreams(targets: Any, upstreams: Any, role: str) -> list[tuple[Tensor, Any]]:
+def with_upstreams(targets: Any, upstreams: Any, role: str) -> list[tuple[Any, Any]]:
     """The tensors that a pass starts from, each with its upstream gradient or None."""
     if upstreams is None and isinstance(targets, Tensor):
         return [(targets, None)]
     targets, flat = with_tensors(targets, role)
-    return list(zip(flat, like(targets, upstreams)))
+    return [(x, fitted_upstream(given, x)) for x, given in zip(flat, like(targets, upstreams))]
+
+
+def fitted_upstream(given: Any, target: Any) -> Any:
+    """An upstream gradient as a tensor of its target's shape and dtype. None stays None."""
+    if given is None:
+        return None
+    given = real_array(given)
+    if given.ndim and given.shape != target.shape:
+        raise mistakes.seed_shape(given.shape, target.shape)
+    seed = SPREAD(given.astype(target.dtype), target.shape)
+    return seed if isinstance(seed, Tensor) else make(target._dense, seed)
 
 
 def rebuild(tree: Any, new_leaves: Iterable[Any]) -> Any:

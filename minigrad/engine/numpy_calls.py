@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from minigrad import engine
 from minigrad.engine.values import read_only
 from minigrad.errors import UnsupportedError
 from minigrad.errors import values as mistakes
+from minigrad.guards import exits
 from minigrad.ops.dispatch import FUNCTIONS, NO_GRADIENT
+from minigrad.ops.elementwise import CLIP
 from minigrad.ops.op import Op, Recordable, value
 from minigrad.ops.scipy_special import SPECIAL, is_from_scipy
 from minigrad.ops.ufunc_methods import METHODS
@@ -33,6 +34,8 @@ def array_ufunc(self: Any, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs:
     if method != "__call__":
         ours = partial(METHODS[method], ufunc) if ours and ufunc.nout == 1 else None
         return _call(ours, getattr(ufunc, method), inputs, kwargs)
+    if ours is None and ufunc.__name__ == "clip":  # which `array.clip(t, u)` calls
+        ours = CLIP
     if ours is None and is_from_scipy(ufunc):
         ours = SPECIAL.get(ufunc.__name__)
     if ours is not None and kwargs:
@@ -61,7 +64,7 @@ def _call(ours: Callable[..., Any] | None, numpy: Any, args: Any, kwargs: Any) -
     tensors: list[Any] = []
     args, kwargs = _bare(args, tensors), _bare(kwargs, tensors)
     function = numpy.__self__ if isinstance(getattr(numpy, "__self__", 0), np.ufunc) else numpy
-    if function not in NO_GRADIENT and any(map(engine.exits.is_recorded, tensors)):
+    if function not in NO_GRADIENT and any(map(exits.is_live, tensors)):
         raise refusal or mistakes.no_rule(_name(numpy))
     if not tensors:  # they are in a container that we do not open, and NumPy would call us again
         raise refusal or mistakes.no_rule(_name(numpy))
@@ -113,7 +116,7 @@ def _with_keywords(ours: Callable[..., Any], ufunc: np.ufunc) -> Callable[..., A
 
 def _write(result: Any, out: Any, name: str) -> Any:
     """`out=`, which is also how NumPy spells `array += t`."""
-    recorded = isinstance(result, Recordable) and engine.exits.is_recorded(result)  # type: ignore[arg-type]
+    recorded = isinstance(result, Recordable) and exits.is_live(result)  # type: ignore[arg-type]
     if isinstance(out, Recordable):
         target: Any = out
         if not np.can_cast(result.dtype, target.dtype, "same_kind"):

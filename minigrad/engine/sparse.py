@@ -13,13 +13,15 @@ from typing import Any, Self
 import numpy as np
 from numpy import ndarray
 
-from minigrad import engine
-from minigrad.engine import exits
-from minigrad.engine.record import now
+from minigrad.core.sparse import Rows
+from minigrad.core.tensor import make, now
+from minigrad.engine import views, writes
 from minigrad.engine.sparse_parts import Chunk, Part, flat, join, owned_slices, unwrapped
-from minigrad.engine.tensor import Tensor, wrap
+from minigrad.engine.tensor import Tensor
 from minigrad.errors import values as mistakes
-from minigrad.ops.indexing import SCATTER, SETITEM, Scattered, checked_ids
+from minigrad.guards import exits, origins
+from minigrad.guards.book import MOST_ELEMENTS
+from minigrad.ops.indexing import SCATTER, SETITEM, checked_ids
 from minigrad.ops.op import Array, value
 from minigrad.ops.rows import add_rows, merge_rows
 from minigrad.ops.shapes import integers
@@ -40,6 +42,7 @@ class IndexedSlices(Tensor):
     [[1.0], [0.0], [2.5]]
     """
 
+    is_sparse = True
     _chunks: list[Chunk]  # joined only when needed, so that adding to a long sum is quick
     _shape: tuple[int, ...]
     _rows: int
@@ -59,7 +62,7 @@ class IndexedSlices(Tensor):
             rows += len(ids)
             bare = bare and type(slices) is ndarray
         self._chunks, self._shape, self._merged, self._rows = chunks, shape, merged, rows
-        if self._ledger is None:  # a leaf that gradients are asked of stays one through a write
+        if not self._is_source:  # a leaf that gradients are asked of stays one through a write
             self._born, self._record, self._requires_grad = now(), None, False
         if not bare:
             # A gradient of this gradient may be wanted, and it goes through the dense form.
@@ -71,15 +74,16 @@ class IndexedSlices(Tensor):
         return self
 
     def _like(self, chunks: list[Chunk], merged: bool = False) -> IndexedSlices:
-        return object.__new__(IndexedSlices)._hold(chunks, self._shape, merged)
+        like = object.__new__(type(self))._hold(chunks, self._shape, merged)
+        return origins.pass_on(like, self) if self._followers else like
 
-    @staticmethod
-    def _of_lookups(total: Scattered) -> IndexedSlices:
+    @classmethod
+    def _of_rows(cls, total: Rows) -> IndexedSlices:
         chunks = []
         for (ids,), part in zip(total.indices, total.parts):
             chunks.append(flat(ids, unwrapped(part), total.shape))
         chunks.reverse()  # the reverse loop met the last lookup first
-        return object.__new__(IndexedSlices)._hold(chunks, total.shape)
+        return object.__new__(cls)._hold(chunks, total.shape)
 
     def _joined(self) -> Chunk:
         if len(self._chunks) > 1:
@@ -125,11 +129,11 @@ class IndexedSlices(Tensor):
 
     @property
     def data(self) -> Tensor:
-        return self if self._record is None else engine.views.alias(self)
+        return self if self._record is None else views.alias(self)
 
     @data.setter
     def data(self, new: Any) -> None:
-        engine.writes.assign(self, new)
+        writes.assign(self, new)
 
     def _take(self, new: Tensor) -> None:
         if isinstance(new, IndexedSlices):
@@ -165,15 +169,15 @@ class IndexedSlices(Tensor):
         others = ~np.isin(ids, written)
         self._hold([(ids[others], value(slices)[others]), (written, fresh)], self._shape)
 
-    def _become_source(self) -> Any:
-        if self._ledger is None:  # a repeated row has no one gradient to share among its slices
+    def _become_source(self) -> None:
+        if not self._is_source:  # a repeated row has no one gradient to share among its slices
             self._take(self.coalesce())
-        return super()._become_source()
+        super()._become_source()
 
     def to_dense(self) -> Tensor:
         """An ordinary tensor with the same meaning."""
-        if self._record is None and self._ledger is None:
-            return wrap(self._value)
+        if self._record is None and not self._is_source:
+            return origins.pass_on(make(self._dense, self._value), self)
         return Tensor.copy(self)
 
     def coalesce(self) -> IndexedSlices:
@@ -196,7 +200,7 @@ class IndexedSlices(Tensor):
 
     def _is_plain(self) -> bool:
         """Whether the slices tell the whole story, which they don't once it is used as a leaf."""
-        if self._ledger is not None:
+        if self._is_source:
             return False
         return self._record is None or isinstance(self._chunks[0][1], Tensor)
 
@@ -207,7 +211,7 @@ class IndexedSlices(Tensor):
             isinstance(number, int | float | np.integer | np.floating | np.ndarray)
             and np.ndim(number) == 0
             and math.isfinite(number)
-            and not (isinstance(factor, Tensor) and exits.is_recorded(factor))
+            and not (isinstance(factor, Tensor) and exits.is_live(factor))
             and self._is_plain()
         )
 
@@ -268,7 +272,7 @@ class IndexedSlices(Tensor):
         return self.to_dense().astype(dtype)
 
     def zero_(self) -> Self:
-        engine.writes.overwrite(self, self._zeros())
+        writes.overwrite(self, self._zeros())
         return self
 
     def _zeros(self) -> IndexedSlices:
@@ -278,10 +282,11 @@ class IndexedSlices(Tensor):
     def _is_zero(self) -> bool:
         return not any(value(slices).any() for _, slices in self._chunks)
 
-    def _snapshot(self, most: int) -> Any:
-        if self._rows * math.prod(self._shape[1:]) > most:
+    def _snapshot(self, always: object) -> Any:
+        if not always and self._rows * math.prod(self._shape[1:]) > MOST_ELEMENTS:
             return None
-        return self._like([(ids, value(slices)) for ids, slices in self._chunks], self._merged)
+        chunks = [(ids, value(slices)) for ids, slices in self._chunks]
+        return object.__new__(type(self))._hold(chunks, self._shape, self._merged)
 
     def __repr__(self) -> str:
         ids, slices = self._joined()
@@ -291,11 +296,16 @@ class IndexedSlices(Tensor):
             f"    values={rows},\n    dense_shape={self._shape})"
         )
 
-    def __reduce__(self) -> Any:
+    def __getstate__(self) -> dict[str, Any]:
         self._check_copyable()
         ids, slices = self._joined()
-        return IndexedSlices, (value(slices), ids, self._shape)
+        return {"values": value(slices), "indices": ids, "dense_shape": self._shape}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        IndexedSlices.__init__(self, **state)
+
+
+Tensor._sparse = IndexedSlices
 
 _SPARSE_OPERATORS = {
     np.add: "__add__",

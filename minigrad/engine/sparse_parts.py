@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from minigrad import engine
-from minigrad.engine import values
+from minigrad.engine import values, writes
 from minigrad.engine.tensor import Tensor, wrap
 from minigrad.errors import values as mistakes
+from minigrad.guards import origins
+from minigrad.ops.dispatch import real_array
 from minigrad.ops.op import Array, value
-
-if TYPE_CHECKING:
-    from minigrad.engine.sparse import IndexedSlices
 
 Chunk = tuple[Any, Array]
 """Row numbers, and one slice for each: an array, or a tensor if the slices are being recorded."""
@@ -30,7 +28,7 @@ def unwrapped(slices: Array) -> Array:
 
 
 def owned_slices(given: Any) -> Array:
-    given = values.operand(given)
+    given = real_array(given)
     if isinstance(given, Tensor):
         return unwrapped(given.copy() if given.dtype.kind == "f" else given.astype(float))
     return values.owned(given, None if given.dtype.kind == "f" else float)
@@ -47,11 +45,12 @@ class Part(Tensor):
 
     _kind = "tensor"
 
-    def __init__(self, whole: IndexedSlices, part: Array, which: str) -> None:
+    def __init__(self, whole: Any, part: Array, which: str) -> None:
         like = part if isinstance(part, Tensor) else wrap(part)
         self._value, self._born = like._value, like._born
         self._record, self._requires_grad = like._record, like._requires_grad
         self._whole, self._which, self._seen = whole, which, whole._version
+        origins.pass_on(self, whole)
 
     @property
     def data(self) -> Tensor:
@@ -59,7 +58,7 @@ class Part(Tensor):
 
     @data.setter
     def data(self, new: Any) -> None:
-        engine.writes.assign(self, new)
+        writes.assign(self, new)
 
     def _set(self, new: Any) -> None:
         """`whole.values = new`, which after `whole.values *= 2` has been done already."""
@@ -72,8 +71,9 @@ class Part(Tensor):
         if whole._version != self._seen:
             raise mistakes.stale_view(self)
         parts = {"indices": whole.indices, "values": whole.values, self._which: self}
-        engine.writes.overwrite(whole, type(whole)(**parts, dense_shape=whole.shape))
+        changed = type(whole)(**parts, dense_shape=whole.shape)
+        writes.overwrite(whole, origins.pass_on(changed, whole))
         self._seen = whole._version
 
-    def __reduce__(self) -> Any:
-        return Tensor, (self._value,)
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return wrap(self._value).__reduce_ex__(protocol)

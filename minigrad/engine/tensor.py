@@ -1,128 +1,30 @@
-"""A tensor is a NumPy value that knows which op made it. `apply` records each op as it runs.
-
-A tensor's array is never changed while anything else can see it: a write gives the tensor a new
-array (see `writes.py`). That is why a record can keep the values that forward saw without copying.
-"""
+"""`Tensor`: the core's tensor, with NumPy's operators and methods and PyTorch's `.grad`."""
 
 from __future__ import annotations
 
 import warnings
 import weakref
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
-from numpy import ndarray
 
-from minigrad.engine import ledger, record, sites, values
+from minigrad.core import tensor as core
+from minigrad.core.scope import announce
+from minigrad.engine import autograd, storage, values, views, writes
 from minigrad.engine.array_methods import ArrayMethods
 from minigrad.engine.conversions import Conversions
+from minigrad.engine.hooks import HookHandle, Hooks
 from minigrad.engine.in_place import InPlaceMethods
-from minigrad.engine.record import Node, Record, now
-from minigrad.engine.scope import current_scope
+from minigrad.engine.pickling import Picklable
 from minigrad.errors import recording as mistakes
-from minigrad.errors.values import forward_failed
-from minigrad.ops.op import Op
-
-if TYPE_CHECKING:
-    from minigrad.engine.tape import GradientTape
-
-_NUMBERS = frozenset({float, int, bool, np.float32, np.float64})
-_blank = object.__new__
+from minigrad.errors.values import copy_mid_graph, grad_shape
+from minigrad.guards import exits, nans, origins, sites
+from minigrad.guards.book import Book
 
 
-def apply(op: Op, *args: Any) -> Tensor:
-    """Run one op. If anything wants the gradient of one of its inputs, record it."""
-    for_backward, tapes = current_scope()
-    inputs: tuple[Any, ...] = ()
-    parents: tuple[Node | None, ...] = ()
-    borrowed: tuple[int, ...] = ()  # the positions of arrays that the caller could change later
-    requires_grad = watched = False
-    for arg in args:
-        parent = None
-        if isinstance(arg, Tensor):
-            node: Any = arg if arg._record is None else arg._record
-            if for_backward and arg._requires_grad:
-                parent, requires_grad = node, True
-            elif tapes and (node is not arg or arg._ledger):
-                for tape in tapes:
-                    if node in tape._records or tape._watches(arg):
-                        parent, watched = node, True
-                        break
-            arg = arg._value
-        elif type(arg) not in _NUMBERS and (len(inputs) < op.operands or type(arg) is ndarray):
-            arg, position = values.operand(arg), len(inputs)
-            if isinstance(arg, Tensor):  # it was a list of tensors
-                return apply(op, *args[:position], arg, *args[position + 1 :])
-            borrowed += (position,)
-        inputs += (arg,)
-        parents += (parent,)
-
-    parents = parents if requires_grad or watched else ()
-    result = run(op, inputs, parents, requires_grad, tapes, False)
-    if (made := result._record) is not None:
-        if op.shrinks and made.nbytes <= record.LARGE < inputs[0].nbytes:
-            record.drop_unread(made, record.LARGE)
-        if borrowed:
-            record.copy_inputs(made, borrowed)
-        if op.discards and record.follows_an_op(made):
-            record.note_discard()
-    if op.view:
-        views.link(result, op, args, inputs[0])
-    return result
-
-
-def run(
-    op: Op,
-    inputs: tuple[Any, ...],
-    parents: tuple[Node | None, ...],
-    requires_grad: bool,
-    tapes: Sequence[GradientTape],
-    fits: bool,
-) -> Tensor:
-    """Compute an op from bare values. If it has parents, make its `Record`."""
-    result = _blank(Tensor)
-    try:
-        result._value = out = op.forward(*inputs)
-    except (ValueError, IndexError) as cause:
-        if type(cause) in (ValueError, IndexError):
-            raise forward_failed(op.name, inputs, cause) from cause
-        raise
-    if not (parents and op.rules):
-        result._born, result._record, result._requires_grad = now(), None, False
-        return result
-
-    result._record = made = Record()
-    made.op = op
-    made.inputs = inputs
-    made.out = out
-    made.parents = parents
-    made.fits = fits
-    made.time = result._born = now()
-    made._requires_grad = result._requires_grad = requires_grad
-    made.consumed = False
-    made._hooks = made.retained = None
-    made.nbytes = nbytes = out.nbytes if type(out) is ndarray else 0
-    if nbytes > record.LARGE:
-        record.drop_unread(made, record.LARGE)
-    made.tapes = unlisted = len(tapes)
-    while unlisted:  # quicker than `for`
-        unlisted -= 1
-        tapes[unlisted]._records[made] = None
-    return result
-
-
-def wrap(value: Any, made_by: Any = None, requires_grad: bool = False) -> Tensor:
-    """A tensor around a value that no caller can change, so that it need not be copied."""
-    result = _blank(Tensor)
-    result._value = value
-    result._born = now()
-    result._record = made_by
-    result._requires_grad = requires_grad
-    return result
-
-
-class Tensor(ArrayMethods, InPlaceMethods, Conversions):
+class Tensor(InPlaceMethods, Conversions, ArrayMethods, Picklable):
     """An array of numbers that can be differentiated. It works wherever a NumPy array does.
 
     >>> import minigrad as mg
@@ -132,51 +34,32 @@ class Tensor(ArrayMethods, InPlaceMethods, Conversions):
     tensor([2., 4.])
     """
 
-    __slots__ = ("_born", "_record", "_requires_grad", "_value")
-    _born: int
-    _record: Record | None  # None for a leaf
-    _requires_grad: bool
-    # Most tensors never have the rest, so the class holds the defaults.
     name: str | None = None
-    _grad: Tensor | None = None
-    _trainable = False  # a Variable that tapes watch unasked
-    _stays_leaf = False  # any Variable, trainable or not
-    _ledger: ledger.Ledger | None = None  # every leaf that gradients are asked of has one
-    _hooks: dict[object, Callable[[Tensor], Any]] | None = None
-    _grad_of: weakref.ref[Tensor] | None = None  # on a gradient: whose it is
-    _rebound: sites.Site | None = None  # where it was made, if by `w - lr * w.grad`
-    _version = 0
-    _is_element = False  # made by `t[i]`, and a single number: a copy, as in NumPy
-    _link: views.Link | None = None
-    _views: list[weakref.ref[Tensor]] | None = None
-
-    _apply = staticmethod(apply)
+    _apply = staticmethod(core.apply)
+    _view = staticmethod(views.view)
 
     def __init__(
         self, data: Any, requires_grad: bool = False, dtype: Any = None, name: str | None = None
     ) -> None:
         if isinstance(data, Tensor):
-            if not requires_grad and type(self) is Tensor:
+            if not (requires_grad or self._stays_leaf):
                 exits.check("mg.tensor(t)", data)
-            data = data._value
-        self._value, self._born = values.owned(data, dtype), now()
-        self._record, self._requires_grad, self._is_array = None, False, True
+            data = storage.peek(data)
+        storage.own(self, values.owned(data, dtype))
+        self._record, self._requires_grad, self._born = None, False, core.now()
+        self._is_array = True
         if name is not None:
             self.name = name
         if requires_grad:
             self.requires_grad = True
 
-    @property
-    def _node(self) -> Node:
-        return self if self._record is None else self._record
-
-    def _become_source(self) -> ledger.Ledger:
+    def _become_source(self) -> None:
         """Get a leaf ready to have gradients asked of it."""
         if self.dtype.kind != "f":
-            self._value = self._value.astype(np.float64)
-        if self._ledger is None:
-            self._ledger, self._link, self._is_element = ledger.Ledger(), None, False
-        return self._ledger
+            storage.own(self, self._value.astype(np.float64))
+        if not self._is_source:
+            self._is_source, self._link, self._is_element = True, None, False
+            self._book, self._origin, self._rebound = Book(), None, None
 
     @property
     def is_leaf(self) -> bool:
@@ -204,28 +87,37 @@ class Tensor(ArrayMethods, InPlaceMethods, Conversions):
     @property
     def grad(self) -> Any:
         """The sum of what every `backward()` has added since it was last cleared, or None."""
-        if self._ledger is not None:
-            self._ledger.read = now()
         if self._grad is not None:
-            return writes.grad_to_edit(self)
-        if self._rebound is not None and self._ledger is None:
+            return origins.mark(self._grad, self)
+        if self._rebound is not None:
             raise mistakes.rebound(self, sites.describe(self._rebound))
         if self._record is not None and self._record.retained is None:
             warnings.warn(mistakes.grad_of_non_leaf(self), stacklevel=2)
         return None
 
     @grad.setter
-    def grad(self, gradient: Any) -> None:
-        writes.set_grad(self, gradient)
+    def grad(self, given: Any) -> None:
+        if given is self._grad is not None:
+            return  # the second half of `t.grad /= n`
+        gradient = given
+        if given is not None:
+            gradient = given.copy() if isinstance(given, Tensor) else self._dense(given)
+            if gradient.shape != self.shape:
+                raise grad_shape(self, gradient.shape)
+            if self._record is None:
+                self._become_source()
+            gradient = gradient.astype(self.dtype, copy=False)
+        self._grad = gradient
+        announce("grad set", [(self, given)])
 
     @grad.deleter
     def grad(self) -> None:
-        writes.set_grad(self, None)
+        self.grad = None
 
     @property
     def data(self) -> Tensor:
         """The value without its past. Writes to it reach this tensor, and are not recorded."""
-        return views.alias(self)
+        return views.alias(self)  # type: ignore[no-any-return]
 
     @data.setter
     def data(self, value: Any) -> None:
@@ -253,9 +145,9 @@ class Tensor(ArrayMethods, InPlaceMethods, Conversions):
             raise mistakes.needs_recording("retain_grad()", self)
         if self._record is not None:
             self._record.retained = weakref.ref(self)
-            self._ledger = self._ledger or ledger.Ledger()
+            self._book = self._book or Book()
 
-    def register_hook(self, hook: Callable[[Tensor], Any]) -> passes.HookHandle:
+    def register_hook(self, hook: Callable[[Tensor], Any]) -> HookHandle:
         """Call `hook(gradient)` once in each pass. What it returns, unless None, is used instead.
 
         >>> import minigrad as mg
@@ -266,11 +158,41 @@ class Tensor(ArrayMethods, InPlaceMethods, Conversions):
         tensor(3.)
         >>> handle.remove()
         """
-        if self._record is None and self._ledger is None:
+        if self._record is None and not self._is_source:
             raise mistakes.needs_recording("register_hook()", self)
-        self._node._hooks = self._node._hooks or {}
-        return passes.HookHandle(self._node._hooks, hook)
+        self._node._hooks = self._node._hooks or Hooks(self)
+        nans.hooks_exist = True
+        return HookHandle(self._node._hooks, hook)
+
+    def _check_copyable(self) -> None:
+        if self._record is not None and (
+            exits.is_live(self) or (self._requires_grad and exits.reaches_a_leaf(self._record))
+        ):
+            raise copy_mid_graph(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._check_copyable()
+        return {
+            "value": self._value,
+            "grad": None if self._grad is None else self._grad.data.copy(),
+            "requires_grad": self._requires_grad and self._record is None,
+            "trainable": self._trainable,
+            "is_source": self._is_source,
+            "attributes": {name: x for name, x in vars(self).items() if not name.startswith("_")},
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_value" in state:  # format 1
+            attributes = {name: x for name, x in state.items() if not name.startswith("_")}
+            state = {name[1:]: x for name, x in state.items() if name not in attributes}
+            state |= {"attributes": attributes, "is_source": state["trainable"]}
+        Tensor.__init__(self, state["value"], state["requires_grad"])
+        vars(self).update(state["attributes"])
+        self._grad, self._trainable = state["grad"], state["trainable"]
+        if state["is_source"]:
+            self._become_source()
 
 
-# These need `Tensor`, and its methods need them, so they are imported once it exists.
-from minigrad.engine import autograd, exits, passes, views, writes  # noqa: E402
+Tensor._dense = Tensor
+apply: Callable[..., Tensor] = core.apply
+wrap: Callable[..., Tensor] = partial(core.make, Tensor)

@@ -5,22 +5,11 @@ from typing import Any
 import numpy as np
 
 from minigrad.errors import values as mistakes
-from minigrad.ops.dispatch import asarray
-from minigrad.ops.op import Recordable
-
-
-def operand(data: Any) -> Any:
-    """`data` as an array of real numbers, or as a tensor if it holds any. Not a copy."""
-    if isinstance(data, Recordable):
-        return data
-    array = data if type(data) is np.ndarray else asarray(data)
-    if array.dtype.kind not in "fiub":
-        raise mistakes.not_real(array.dtype)
-    return array
+from minigrad.ops.dispatch import real_array
 
 
 def _from_list(data: Any) -> Any:
-    """Unlike `operand`, this refuses a list of recorded tensors instead of stacking it."""
+    """Unlike `real_array`, this refuses a list of recorded tensors instead of stacking it."""
     try:
         return np.array(data)
     except ValueError as cause:
@@ -32,11 +21,11 @@ def _from_list(data: Any) -> Any:
 def owned(data: Any, dtype: Any = None) -> Any:
     """A copy of `data` that nothing else can see. A single number stays a NumPy scalar."""
     fresh = isinstance(data, list | tuple)
-    array = operand(_from_list(data) if fresh else data)
+    array = real_array(_from_list(data) if fresh else data)
     dtype = array.dtype if dtype is None else np.dtype(dtype)
     if not dtype.isnative:  # as read from some files. Results and gradients are always native.
         dtype = dtype.newbyteorder()
-    array = operand(array.astype(dtype, "C", copy=not fresh))
+    array = real_array(array.astype(dtype, "C", copy=not fresh))
     return array if array.ndim else array[()]
 
 

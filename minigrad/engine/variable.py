@@ -4,7 +4,7 @@ import operator
 from typing import Any, Self
 
 from minigrad.engine import writes
-from minigrad.engine.scope import no_grad
+from minigrad.engine.modes import no_grad
 from minigrad.engine.tensor import Tensor
 
 

@@ -4,20 +4,17 @@ NumPy users expect a write to a slice to reach the whole, and PyTorch users expe
 Shared memory cannot do that here, because a write replaces the array. A `Link` does it instead.
 """
 
-from __future__ import annotations
-
-import opcode
-import sys
 from collections.abc import Sequence
 from typing import Any
 from weakref import ref
 
 import numpy as np
 
-from minigrad.engine import record
-from minigrad.engine.sparse import IndexedSlices
-from minigrad.engine.tensor import Tensor, apply, wrap
+from minigrad.core.tensor import apply, make
+from minigrad.engine import storage
+from minigrad.engine.storage import Stored
 from minigrad.errors import values as mistakes
+from minigrad.guards import origins
 from minigrad.ops.indexing import GETITEM
 from minigrad.ops.op import Op
 
@@ -27,42 +24,46 @@ class Link:
 
     __slots__ = ("base", "op", "settings", "version")
 
-    def __init__(self, base: Tensor, op: Op | None, settings: Sequence[Any]) -> None:
+    def __init__(self, base: Stored, op: Op | None, settings: Sequence[Any]) -> None:
         # An alias must not keep its base alive: `.detach()` is how one lets go of a graph.
         self.base: Any = base if op else ref(base)
         self.op, self.settings, self.version = op, settings, base._version
 
 
-def link(view: Tensor, op: Op, args: Sequence[Any], whole: Any) -> None:
-    """Link the result of `op` to its first argument, if NumPy would have made it a view.
+def unlinked(op: Op, base: Stored, settings: Sequence[Any]) -> tuple[Any, bool]:
+    """The result of a `View` op, and whether it would share its base's memory in NumPy."""
+    if op is GETITEM and (base._buffer or base._version) and not base.is_sparse:
+        return storage.read_part(op, base, *settings)
+    result = apply(op, base, *settings)
+    owner = None if base.is_sparse else result._value.base
+    return result, owner is not None and (owner is base._value or owner is base._value.base)
 
-    `whole` is that argument's value.
-    """
-    base, part = args[0], view._value
-    if op is GETITEM and base._version:
-        _unpin(view, base)
-    owner = part.base
-    if owner is None or (owner is not whole and owner is not whole.base):  # no memory is shared
+
+def view(op: Op, base: Stored, *settings: Any) -> Any:
+    """Apply a `View` op, and link the result to its base if NumPy would have made it a view."""
+    result, shared = unlinked(op, base, settings)
+    if not shared:
         if op is not GETITEM:
-            if whole.ndim and not _is_stored(base):
-                return
-        elif _has_arrays(args[1]):
-            return
-        elif type(part) is not np.ndarray:
-            view._is_element = True
-            return
-    if part.size:
-        attach(view, base, op, args[1:])
+            if base.ndim and not _is_kept(base):
+                return result
+        elif _has_arrays(settings[0]):
+            return result
+        elif type(result._value) is not np.ndarray:
+            result._is_element = True
+            return result
+    if result._value.size:
+        attach(result, base, op, settings)
+    return result
 
 
-def attach(view: Tensor, base: Tensor, op: Op, settings: Sequence[Any]) -> None:
+def attach(part: Stored, base: Stored, op: Op, settings: Sequence[Any]) -> None:
     """From now on, a write to either of the two reaches the other."""
-    view._link = Link(base, op, settings)
+    part._link = Link(base, op, settings)
     living = base._views
     if living is None:
-        base._views = [ref(view)]
+        base._views = [ref(part)]
         return
-    living.append(ref(view))
+    living.append(ref(part))
     if not len(living) & 63 and len(living).bit_count() == 1:  # now and then, forget the dead
         fewer = [each for each in living if each() is not None]
         if 2 * len(fewer) <= len(living):
@@ -73,23 +74,14 @@ def _has_arrays(index: Any) -> bool:
     return type(index) is tuple and np.ndarray in map(type, index)
 
 
-def _is_stored(tensor: Tensor) -> bool:
+def _is_kept(tensor: Stored) -> bool:
     """A parameter, gradient or `.data`. Its layout in memory is our doing, so must not matter."""
     if tensor._link is not None:
         return tensor._link.op is None
-    return bool(tensor._ledger or tensor._grad_of) or isinstance(tensor, IndexedSlices)
+    return tensor._is_source or tensor._grad_of is not None or tensor.is_sparse
 
 
-def _unpin(part: Tensor, base: Tensor) -> None:
-    """A loop that reads and writes parts of a tensor must not keep every version of the whole."""
-    if base.size * base.dtype.itemsize > record.SMALL and 4 * part.size <= base.size:
-        part._value = part._value.copy("K")
-        if part._record is not None:
-            part._record.out = part._value
-            record.drop_unread(part._record, record.SMALL)
-
-
-def alias(tensor: Tensor) -> Tensor:
+def alias(tensor: Stored) -> Any:
     """`tensor.data`. It links to the root of any chain of views, as the views may not last."""
     root, steps = tensor, []
     while (step := root._link) and (base := step.base if step.op else step.base()) is not None:
@@ -97,19 +89,20 @@ def alias(tensor: Tensor) -> Tensor:
             break
         root = base
         steps.append(step)
-    twin = wrap(root._value)
+    twin = make(tensor._dense, None)
+    storage.share(twin, root)
     twin._link, twin._is_element = Link(root, None, ()), root._is_element
     for step in reversed(steps):
-        twin = apply(step.op, twin, *step.settings) if step.op else twin
-    return twin
+        twin = view(step.op, twin, *step.settings) if step.op else twin
+    return origins.pass_on(twin, tensor) if tensor._followers else twin
 
 
-def base_of(tensor: Tensor) -> Tensor | None:
-    """The tensor that a write to this one must reach as well."""
+def base_of(tensor: Stored) -> Any:
+    """The tensor that a write to this one must reach as well, or None."""
     step = tensor._link
     if step is None:
         return None
-    base: Tensor | None = step.base if step.op else step.base()
+    base = step.base if step.op else step.base()
     if base is not None and base._version != step.version:
         raise mistakes.stale_view(tensor)
     return base
@@ -127,31 +120,20 @@ def place(step: Link) -> Any:
     return np.unravel_index(places, shape) if shape else (None,) * places.ndim
 
 
-def was_written_at(view: Tensor, tensor: Tensor, index: Any) -> bool:
-    """Whether `view` is `tensor[index]` after the first half of `tensor[index] += x`."""
-    step = view._link
-    if step is None or step.op is not GETITEM or step.base is not tensor or _has_arrays(index):
-        return False
-    return step.version == tensor._version and step.settings[0] == index and view._version > 0
+def index_in(part: Any, tensor: Stored) -> Any:
+    """If `part` is an up-to-date `tensor[index]`, that index. Otherwise `NotImplemented`."""
+    step = part._link if isinstance(part, Stored) else None
+    if step and step.op is GETITEM and step.base is tensor and step.version == tensor._version:
+        return step.settings[0]
+    return NotImplemented
 
 
-def is_alias(twin: Any, tensor: Tensor) -> bool:
+def was_written_at(part: Stored, tensor: Stored, index: Any) -> bool:
+    """Whether `part` is `tensor[index]` after the first half of `tensor[index] += x`."""
+    return part._version > 0 and not _has_arrays(index) and index_in(part, tensor) == index
+
+
+def is_alias(twin: Any, tensor: Stored) -> bool:
     """Whether `twin` is an up-to-date `tensor.data`."""
-    step = twin._link if isinstance(twin, Tensor) else None
+    step = twin._link if isinstance(twin, Stored) else None
     return bool(step and not step.op and step.base() is tensor and step.version == tensor._version)
-
-
-def allow_swap(tensor: Tensor, index: Any, new: Any) -> None:
-    """Let `np.random.shuffle(t)` work. It runs `t[i], t[j] = t[j], t[i]`, and expects copies.
-
-    Written in Python, that line repeats a row of an array too, and so it does here.
-    """
-    step = new._link if isinstance(new, Tensor) else None
-    if step is None or step.base is not tensor or not isinstance(index, int | np.integer):
-        return
-    caller = sys._getframe(2)
-    if opcode.opname[caller.f_code.co_code[caller.f_lasti]] != "STORE_SUBSCR":
-        for view in [each() for each in tensor._views or ()]:
-            place = view._link.settings if view is not None and view._link else ()
-            if view is not None and place and isinstance(place[0], int | np.integer):
-                view._link = None if place[0] == index else view._link

@@ -1,12 +1,8 @@
 """How a message refers to a tensor: by the user's own name for it, wherever there is one."""
 
-import os
-import sys
-from types import FrameType
 from typing import Any
 
-_PACKAGE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "")
-_STANDARD_LIBRARY = os.path.join(os.path.dirname(os.__file__), "")
+from minigrad.errors import frames
 
 
 def label(tensor: Any) -> str:
@@ -21,7 +17,7 @@ def _name_in_code(tensor: Any) -> str | None:
     """The variable that holds it, or its name in a model that a variable holds."""
     variables = [
         (name, thing)
-        for name, thing in _users_variables().items()
+        for name, thing in frames.users_variables()
         if isinstance(name, str) and name.isidentifier() and not name.startswith("_")
     ]
     for name, thing in variables:
@@ -33,15 +29,3 @@ def _name_in_code(tensor: Any) -> str | None:
                 if part is tensor:
                     return f"{name}.{path}"
     return None
-
-
-def _users_variables() -> dict[Any, Any]:
-    """What the nearest code outside any installed library can see, its own variables first."""
-    frame: FrameType | None = sys._getframe()
-    while frame:
-        file = frame.f_code.co_filename
-        if not (file.startswith((_PACKAGE, _STANDARD_LIBRARY)) or "-packages" in file):
-            own = dict(frame.f_locals)
-            return own | frame.f_globals | own
-        frame = frame.f_back
-    return {}

@@ -3,7 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from minigrad.errors import ArgumentError, OptimizerError, ShapeError, UnsupportedError
+from minigrad.errors import (
+    ArgumentError,
+    LackingError,
+    OptimizerError,
+    ShapeError,
+    UnsupportedError,
+)
 from minigrad.errors.labels import label
 
 _PAIRS = "optimizer.apply_gradients(zip(grads, variables))"
@@ -154,6 +160,65 @@ def two_names(first: str, second: str) -> ArgumentError:
 
 def unknown_settings(names: Sequence[str], known: Sequence[str]) -> ArgumentError:
     return ArgumentError(f"Unknown settings {sorted(names)}. This optimizer has {sorted(known)}.")
+
+
+def missing_settings(names: Sequence[str]) -> ArgumentError:
+    return ArgumentError(
+        f"One of param_groups lacks {sorted(names)}. Edit a group's entries, and remove none."
+    )
+
+
+def unknown_attribute(optimizer: object, name: str, known: Sequence[str]) -> LackingError:
+    return LackingError(
+        f"{type(optimizer).__name__} has no setting '{name}', so setting it would do nothing.\n"
+        f"It has {', '.join(known)}, global_clipnorm, clipnorm, clipvalue and "
+        "gradient_accumulation_steps."
+    )
+
+
+def accumulation_under_way() -> OptimizerError:
+    return OptimizerError(
+        "gradient_accumulation_steps cannot change part way through an accumulation.\n"
+        "Call optimizer.flush() first."
+    )
+
+
+def no_update(optimizer: object) -> UnsupportedError:
+    return UnsupportedError(
+        f"{type(optimizer).__name__} needs an update(self, w, g, state) method that returns the "
+        "new weights, such as w - self.lr * g."
+    )
+
+
+def update_returned(update: Any, what: str, shape: tuple[int, ...]) -> OptimizerError:
+    advice = {
+        "NoneType": "End it with a return, as in `return w - self.lr * g`.",
+        "Tensor": "w and g are NumPy arrays: use np.sqrt and the like, not minigrad's functions.",
+    }.get(what, "Give one new number for each weight, as w - self.lr * g does.")
+    return OptimizerError(
+        f"{getattr(update, '__qualname__', 'update')} must return the new weights, a NumPy array "
+        f"of shape {shape}, but returned {what.removesuffix('Type')}.\n{advice}"
+    )
+
+
+STATE_STARTS_WITH_STEP = (
+    'At first, state holds only "step", so it is never empty. Start any other entry with '
+    'state.get("v", 0), or under `if state["step"] == 1:`.'
+)
+
+
+def step_changed() -> OptimizerError:
+    return OptimizerError(
+        'update() changed state["step"], which the optimizer counts for you: it is 1 in the first '
+        "update.\nOnly read it, or keep a count of your own under another name."
+    )
+
+
+def cannot_save(key: str, part: object) -> UnsupportedError:
+    return UnsupportedError(
+        f"state_dict() cannot hold '{key}', a {type(part).__name__}.\n"
+        "Keep only arrays and numbers in state, under names that are strings, or else use pickle."
+    )
 
 
 def state_mismatch(problem: str) -> ArgumentError:

@@ -6,7 +6,6 @@ from typing import Any
 from minigrad.errors import (
     ArgumentError,
     ConversionError,
-    MinigradError,
     OutOfRangeError,
     ShapeError,
     UnsupportedError,
@@ -22,7 +21,7 @@ def leaves_engine(how: str, tensor: Any) -> ConversionError:
         "To keep the gradient, stay in NumPy's functions: np.exp(t) for math.exp(t), "
         "np.stack([t, u]) for a list, as in np.array([t, u]) or np.mean([t, u]), array @ t for "
         "array.dot(t), and out = np.zeros_like(t) or mg.zeros(n) before out[i] = t.\n"
-        "To take just the numbers, use t.item() or t.numpy()."
+        'To take just the numbers, use t.item() or t.numpy(), as in "%.3f" % t.item().'
     )
 
 
@@ -98,8 +97,10 @@ def differs_in_torch(name: str, advice: str) -> UnsupportedError:
     )
 
 
-def forward_failed(op: str, inputs: Sequence[Any], cause: Exception) -> MinigradError:
+def forward_failed(op: str, inputs: Sequence[Any], cause: Exception) -> Exception:
     """NumPy's own complaint, with the op and the shapes that it was given."""
+    if type(cause) not in (ValueError, IndexError):
+        raise cause  # it says more than we could
     shapes = " and ".join(str(value.shape) for value in inputs if hasattr(value, "shape"))
     kind = OutOfRangeError if isinstance(cause, IndexError) else ShapeError
     return kind(f"'{op}' failed on shape {shapes}: {cause}")
@@ -147,6 +148,14 @@ def element_written() -> WriteError:
     return WriteError(
         "A single element, such as t[0], is a copy, as in NumPy, so this write would not reach t.\n"
         "Index last: t[0] = v, t.data[0] -= v or t.grad[0] = 0."
+    )
+
+
+def rows_swapped() -> WriteError:
+    return WriteError(
+        "t[i], t[j] = t[j], t[i], which np.random.shuffle(t) runs too, would repeat one row and "
+        "lose the other, because t[i] is a view.\n"
+        "Write t[[i, j]] = t[[j, i]], or to shuffle, t = t[np.random.permutation(len(t))]."
     )
 
 

@@ -10,12 +10,15 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from minigrad.engine import exits, writes
+from minigrad.core.backward import zero_grad
+from minigrad.engine import storage
+from minigrad.engine.pickling import Picklable
 from minigrad.engine.tensor import Tensor
 from minigrad.engine.variable import Variable
 from minigrad.errors import training as mistakes
 from minigrad.errors.lacking import Lacking
 from minigrad.errors.values import bad_value
+from minigrad.guards import exits
 from minigrad.nn import members, saving
 
 T = TypeVar("T")
@@ -53,7 +56,7 @@ class _Listing(list[T]):
 
 def _is_learned(tensor: Tensor) -> bool:
     """Whether it is trained, or was until it was frozen."""
-    return tensor._ledger is not None or isinstance(tensor, Parameter)
+    return tensor._is_source or isinstance(tensor, Parameter)
 
 
 def _is_state(thing: Any) -> bool:
@@ -62,7 +65,7 @@ def _is_state(thing: Any) -> bool:
     return isinstance(thing, Tensor) and thing._record is None and _is_learned(thing)
 
 
-class Module(members.Holder):
+class Module(members.Holder, Picklable):
     """A model or a part of one. Subclass it, store layers as attributes, and write `forward`.
 
     Parameters are found in attributes, and in lists, tuples and dicts of them. A `Variable` that
@@ -131,7 +134,7 @@ class Module(members.Holder):
 
     def register_buffer(self, name: str, tensor: Any) -> None:
         """Store a value that `state_dict` saves but training leaves alone."""
-        if isinstance(tensor, Tensor) and exits.is_recorded(tensor):
+        if isinstance(tensor, Tensor) and exits.is_live(tensor):
             raise mistakes.recorded_buffer(name)
         vars(self)[name] = None if tensor is None else Variable(tensor, trainable=False)
 
@@ -196,7 +199,7 @@ class Module(members.Holder):
 
     def zero_grad(self, set_to_none: bool = True) -> None:
         """Clear every parameter's `.grad`."""
-        writes.zero_grad(self.parameters(), set_to_none)
+        zero_grad(self.parameters(), set_to_none)
 
     def requires_grad_(self, requires_grad: bool = True) -> Self:
         """Freeze or unfreeze every parameter."""
@@ -249,7 +252,7 @@ class Module(members.Holder):
             raise bad_value("A model's dtype", dtype, "float32 or float64")
         for _, x in self._walk():
             if isinstance(x, Tensor) and x.dtype.kind == "f":
-                writes.update(x, x._value.astype(dtype))
+                storage.replace(x, x._value.astype(dtype))
                 x._grad = None if x._grad is None else x._grad.astype(dtype)
         return self
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.engine import writes
+from minigrad.engine import storage
 from minigrad.engine.tensor import Tensor
 from minigrad.engine.variable import Variable
 from minigrad.errors import training as mistakes
@@ -88,7 +88,7 @@ class BatchNorm1d(Module):
         held = self.running_mean, self.running_var, self.weight, self.bias
         out = functional.batch_norm(x, *held, training, momentum, self.eps)
         if training:
-            writes.update(self.num_batches_tracked, batches)
+            storage.replace(self.num_batches_tracked, batches)
         return out
 
     def extra_repr(self) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.engine import values, writes
+from minigrad.engine import storage, values
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import training as mistakes
 
@@ -33,4 +33,4 @@ def load(tensors: dict[str, Tensor], state: Mapping[str, Any], strict: bool) -> 
     if strict and (extra := [name for name in state if name not in tensors]):
         raise mistakes.state_mismatch(f"the model has no {extra}")
     for tensor, array in loaded.items():
-        writes.update(tensor, array)
+        storage.replace(tensor, array)

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from minigrad.engine import nested, writes
-from minigrad.engine.scope import no_grad
+from minigrad.engine.modes import no_grad
 from minigrad.engine.tensor import Tensor, wrap
 from minigrad.errors import training as mistakes
+from minigrad.guards import origins
 from minigrad.optim import clipping
 from minigrad.optim.settings import number
 
@@ -18,7 +19,7 @@ def _gradients(parameters: Tensor | Iterable[Tensor]) -> list[Tensor]:
     for tensor in tensors:
         if not isinstance(tensor, Tensor):
             raise mistakes.not_parameters(tensor)
-    gradients = [writes.grad_to_edit(w) for w in dict.fromkeys(tensors) if w._grad is not None]
+    gradients = [w.grad for w in dict.fromkeys(tensors) if w._grad is not None]
     if not gradients:
         raise mistakes.nothing_to_clip()
     return gradients
@@ -57,4 +58,6 @@ def clip_grad_value_(parameters: Tensor | Iterable[Tensor], clip_value: float) -
     limit = number("clip_value", clip_value)
     with no_grad():
         for gradient in _gradients(parameters):
-            writes.overwrite(gradient, clipping.by_value(gradient, limit))
+            writes.overwrite(
+                gradient, origins.pass_on(clipping.by_value(gradient, limit), gradient)
+            )

@@ -4,8 +4,6 @@ Start with `op.py`, then `elementwise.py`, `reductions.py`, `shapes.py` and `ind
 the rest is NumPy composed from those. Importing a module registers what it defines.
 """
 
-import numpy as np
-
 from minigrad.ops import (  # noqa: F401
     cumulative,
     einsum,
@@ -38,8 +36,3 @@ from minigrad.ops import (  # noqa: F401
 from minigrad.ops.op import OPS, Op
 
 __all__ = ["OPS", "Op"]
-
-# Linux's allocator hands large freed arrays back to the system, and then pays to fault every page
-# in again, which can double the time of a training step. Once it has seen a block of some size
-# freed, it keeps smaller ones for reuse. This block is never touched, so it costs no memory.
-np.empty(30 * 2**20, np.uint8)

@@ -1,5 +1,6 @@
 """Which of our functions stands in for which of NumPy's, and the keywords that they accept."""
 
+import sys
 from collections.abc import Callable
 from functools import wraps
 from inspect import CO_VARKEYWORDS
@@ -20,6 +21,9 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {}
 
 NO_GRADIENT: set[Any] = set()
 """NumPy functions whose results have no gradient. They run on the bare values."""
+
+NUMBERS = frozenset({float, int, bool, np.float32, np.float64})
+"""The types of operand that cannot change, and need no conversion."""
 
 _OTHER_SPELLINGS = {"dim": "axis", "keepdim": "keepdims", "perm": "axes"}
 
@@ -42,14 +46,15 @@ def implements(
         positional = code.co_varnames[: code.co_argcount]
         accepted = set(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]) - {"out"}
         takes_any = code.co_flags & CO_VARKEYWORDS
-        out_at = positional.index("out") if "out" in positional else None
+        out_at = positional.index("out") if "out" in positional else sys.maxsize
 
         @wraps(function)
         def checked(*args: Any, **kwargs: Any) -> R:
-            if kwargs and not (takes_any or accepted.issuperset(kwargs)):
-                kwargs = _respell(function.__name__, kwargs, accepted, torch_differs)
-            if out_at is not None and len(args) > out_at and args[out_at] is not None:
-                raise mistakes.no_keyword(function.__name__, "out")
+            if kwargs or len(args) > out_at:
+                if not (takes_any or accepted.issuperset(kwargs)):
+                    kwargs = _respell(function.__name__, kwargs, accepted, torch_differs)
+                if len(args) > out_at and args[out_at] is not None:
+                    raise mistakes.no_keyword(function.__name__, "out")
             return function(*args, **kwargs)
 
         FUNCTIONS.update(dict.fromkeys(numpy_functions, checked))
@@ -102,7 +107,17 @@ def asarray(data: Any) -> Array:
     return np.asarray(data)
 
 
-def operand(data: Any) -> Array:
+def real_array(data: Any) -> Array:
+    """`asarray`, refusing anything but real numbers."""
+    if isinstance(data, Recordable):
+        return data
+    array = data if type(data) is np.ndarray else asarray(data)
+    if array.dtype.kind not in "fiub":
+        raise mistakes.not_real(array.dtype)
+    return array
+
+
+def array_or_number(data: Any) -> Array:
     """`asarray`, except that a Python number stays one, and so does not widen float32."""
     return data if type(data) in (int, float, bool) else asarray(data)
 
@@ -118,9 +133,9 @@ def bare(data: Any, dtype: Any = None) -> Any:
     return np.asarray(value(asarray(data)), dtype)
 
 
-def constant(data: Any, function: str, parameter: str) -> Any:
+def setting(data: Any, function: str, parameter: str) -> Any:
     """An argument that does affect the result smoothly, but has no rule. Refused if recorded."""
-    data = operand(data)
+    data = array_or_number(data)
     try:
         return np.asarray(data) if isinstance(data, Recordable) else data
     except ConversionError:

@@ -11,32 +11,33 @@ import numpy as np
 from numpy import ndarray
 
 from minigrad.errors import values as mistakes
-from minigrad.ops.dispatch import FUNCTIONS, asarray, bare, floats, implements, operand, ufunc
+from minigrad.ops.dispatch import (
+    FUNCTIONS,
+    array_or_number,
+    asarray,
+    bare,
+    floats,
+    implements,
+    ufunc,
+)
 from minigrad.ops.op import Array, Op, value
 
 
-def _constant(number: int) -> Callable[[Array], Array]:
+def _ready(number: int) -> Callable[[Array], Array]:
     """To convert a Python number takes NumPy as long as a small op does, so have it ready."""
     ready = {np.dtype(kind): np.array(number, kind) for kind in (np.float32, np.float64)}
     return lambda like: ready.get(like.dtype, number) if type(like) is ndarray else number
 
 
-zero, one = _constant(0), _constant(1)
+zero, one = _ready(0), _ready(1)
 
 
-# The reverse loop knows these two rules by name, and saves itself a call where it can.
-def passed_on(g: Array, out: Array, x: Array, y: Array, *others: Array) -> Array:
-    return g
-
-
-def times_x(g: Array, out: Array, x: Array, y: Array) -> Array:
-    return g * x
-
-
-ADD = ufunc(np.add, passed_on, passed_on, reads="shapes", forward=operator.add)
+ADD = ufunc(
+    np.add, lambda g, out, x, y: g, lambda g, out, x, y: g, reads="shapes", forward=operator.add
+)
 SUBTRACT = ufunc(
     np.subtract,
-    passed_on,
+    lambda g, out, x, y: g,
     lambda g, out, x, y: -g,
     reads="shapes",
     forward=operator.sub,
@@ -44,7 +45,7 @@ SUBTRACT = ufunc(
 MULTIPLY = ufunc(
     np.multiply,
     lambda g, out, x, y: g * y,
-    times_x,
+    lambda g, out, x, y: g * x,
     reads="inputs",
     forward=operator.mul,
 )
@@ -156,7 +157,6 @@ WHERE: Op = Op(
     lambda g, out, condition, x, y: or_zero(condition, g),
     lambda g, out, condition, x, y: or_zero(~condition, g),
     reads="inputs",
-    discards=True,
     elementwise=True,
 )
 
@@ -167,7 +167,7 @@ def where(condition: Array, x: Array = None, y: Array = None) -> Array:
     chosen = bare(condition, bool)
     if x is None and y is None:
         return np.nonzero(chosen)
-    return WHERE(chosen, operand(x), operand(y))
+    return WHERE(chosen, array_or_number(x), array_or_number(y))
 
 
 def _unless(loses: Array, ties: Array, g: Array) -> Array:
@@ -197,7 +197,6 @@ CLIP = Op(
     reads="inputs",
     elementwise=True,
 )
-FUNCTIONS[np._core.umath.clip] = CLIP  # type: ignore[attr-defined]  # what array.clip(t, u) calls
 
 
 @implements(np.clip)

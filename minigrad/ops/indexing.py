@@ -11,19 +11,18 @@ from types import EllipsisType, NoneType
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
 from minigrad.errors import values as mistakes
-from minigrad.ops.dispatch import asarray, implements
+from minigrad.ops.dispatch import asarray
 from minigrad.ops.elementwise import WHERE
-from minigrad.ops.op import MOST_OPERANDS, Array, Op, Recordable, value, variadic
+from minigrad.ops.op import MOST_OPERANDS, Array, Op, Recordable, View, value, variadic
 from minigrad.ops.rows import add_rows, numbered
-from minigrad.ops.shapes import along, integers
+from minigrad.ops.shapes import integers
 
 _FIXED = frozenset({int, NoneType, EllipsisType})
 
 
-def frozen(index: Any) -> Any:
+def fixed_index(index: Any) -> Any:
     """An index that later changes to the caller's lists and arrays cannot affect."""
     parts = index if isinstance(index, tuple) else (index,)
     for part in parts:
@@ -37,10 +36,10 @@ def frozen(index: Any) -> Any:
             break
     else:
         return index
-    return tuple(map(_frozen_part, parts))
+    return tuple(map(_fixed_part, parts))
 
 
-def _frozen_part(part: Any) -> Any:
+def _fixed_part(part: Any) -> Any:
     if type(part) in _FIXED or isinstance(part, np.integer):
         return part
     if type(part) is slice:
@@ -51,7 +50,7 @@ def _frozen_part(part: Any) -> Any:
 
 
 def may_repeat(index: Any) -> bool:
-    """Whether a frozen index can name one place twice, as only an array of integers can."""
+    """Whether a fixed index can name one place twice, as only an array of integers can."""
     if type(index) is tuple:
         for part in index:
             if type(part) is np.ndarray and part.dtype.kind != "b":
@@ -86,29 +85,29 @@ class Scattered:
     """A gradient on its way through the reverse loop, as parts and the places where they go.
 
     Attributes:
-        rows_only: Every part came from `gather`, so the sum can stay sparse.
         rest: The sum of any dense contributions, or None.
     """
 
     __array_ufunc__ = None  # makes `array + scattered` call our __radd__
 
-    def __init__(self, shape: tuple[int, ...], index: Any, part: Array, rows_only: bool) -> None:
+    def __init__(self, shape: tuple[int, ...], index: Any, part: Array) -> None:
         self.shape, self.dtype = shape, part.dtype
         self.indices, self.parts = [index], [part]
-        self.rows_only = rows_only
         self.rest: Array = None
 
     def __add__(self, other: Array) -> "Scattered":
         """Add in place: only the reverse loop holds these, and it keeps only the sum."""
-        if type(other) is Scattered:
-            self.indices += other.indices
-            self.parts += other.parts
-            self.rows_only &= other.rows_only
+        total = self
+        if type(self) not in (Scattered, type(other)):  # a subclass lasts only among its own kind
+            total = Scattered.__new__(Scattered)
+            vars(total).update(vars(self))
+        if isinstance(other, Scattered):
+            total.indices += other.indices
+            total.parts += other.parts
             other = other.rest
         if other is not None:
-            self.rest = other if self.rest is None else self.rest + other
-            self.rows_only = False
-        return self
+            total.rest = other if total.rest is None else total.rest + other
+        return total
 
     __radd__ = __add__
 
@@ -124,20 +123,11 @@ class Scattered:
         return total
 
 
-GETITEM: Op = Op(
+GETITEM: Op = View(
     "index",
     operator.getitem,
-    lambda g, out, x, index: Scattered(x.shape, index, g, rows_only=False),
+    lambda g, out, x, index: Scattered(x.shape, index, g),
     reads="shapes",
-    discards=True,
-    view=True,
-)
-GATHER = Op(
-    "gather",
-    lambda x, index: x.take(index[0], 0),
-    lambda g, out, x, index: Scattered(x.shape, index, g, rows_only=True),
-    reads="shapes",
-    discards=True,
 )
 
 
@@ -162,7 +152,6 @@ SETITEM: Op = Op(
     lambda g, out, x, new, index: SETITEM(g, 0, index),
     _written_part,
     reads="shapes",
-    discards=True,
 )
 
 
@@ -187,29 +176,6 @@ def checked_ids(ids: Any, size: int, what: str = "index", negative: bool = True)
     ids = given.astype(np.intp)
     ids[ids < 0] += size
     return ids
-
-
-TORCH_GATHER = (
-    "gather(params, indices, axis) takes whole slices. For torch.gather(input, dim, index), "
-    "write np.take_along_axis(input, index, axis=dim)."
-)
-
-
-@implements(torch_differs=TORCH_GATHER)
-def gather(params: Array, indices: Any, axis: Any = 0) -> Array:
-    """Look up slices along an axis. Rows of a leaf give a sparse gradient, an `IndexedSlices`.
-
-    >>> import minigrad as mg
-    >>> table = mg.zeros(5, 2, requires_grad=True)
-    >>> mg.gather(table, [3, 1, 3]).sum().backward()
-    >>> table.grad.indices.tolist()
-    [3, 1, 3]
-    """
-    if type(axis) is not int and np.ndim(axis):
-        raise mistakes.differs_in_torch("gather(input, dim, index)", TORCH_GATHER)
-    axis = normalize_axis_index(axis, params.ndim)
-    ids = checked_ids(indices, params.shape[axis])
-    return GETITEM(params, along(axis, ids)) if axis else GATHER(params, (ids,))
 
 
 def scatter_nd(indices: Any, updates: Array, shape: Any) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy import maximum, ndarray
 
 from minigrad.ops.dispatch import implements
-from minigrad.ops.elementwise import one, or_zero, passed_on, zero
+from minigrad.ops.elementwise import one, or_zero, zero
 from minigrad.ops.op import Array, Op, value
 from minigrad.ops.products import MATMUL, as_rows
 from minigrad.ops.reductions import ADD_UP, MAX, Axes, as_axes, keep_axes, ones
@@ -175,7 +175,7 @@ LINEAR = Op(
     _linear,
     lambda g, out, x, weight, bias: g.dot(weight) if g.ndim == 2 else g @ weight,
     lambda g, out, x, weight, bias: g.T.dot(x) if g.ndim == 2 else as_rows(g).T @ as_rows(x),
-    passed_on,
+    lambda g, out, x, weight, bias: g,
     reads="inputs",
 )
 

@@ -7,7 +7,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import misfit
-from minigrad.ops.dispatch import floats, implements, operand
+from minigrad.ops.dispatch import array_or_number, floats, implements
 from minigrad.ops.elementwise import WHERE
 from minigrad.ops.factorizations import svdvals
 from minigrad.ops.op import Array, value
@@ -30,7 +30,7 @@ def vector_norm(x: Array, *, axis: Any = None, keepdims: bool = False, ord: Any 
             return abs(x).min(axis, keepdims=keepdims)
         if ord in (0, 1, np.inf):
             return abs(x if ord else np.sign(x)).sum(axis, keepdims=keepdims)
-    total = _power(abs(x), operand(ord)).sum(axis, keepdims=keepdims)
+    total = _power(abs(x), array_or_number(ord)).sum(axis, keepdims=keepdims)
     return _power(total, 1 / ord).astype(x.dtype, copy=False)
 
 

@@ -7,14 +7,14 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import misfit
-from minigrad.ops.dispatch import asarray, floats, implements, operand
+from minigrad.ops.dispatch import array_or_number, asarray, floats, implements
 from minigrad.ops.elementwise import CLIP, WHERE
 from minigrad.ops.op import Array, Op, value
 from minigrad.ops.shapes import along, broadcast_to, concatenate, integers
 
 
 def _common_float(*given: Array) -> list[Array]:
-    numbers = [operand(x) for x in given]
+    numbers = [array_or_number(x) for x in given]
     dtype = np.result_type(*map(value, numbers), 1.0)
     return [asarray(x).astype(dtype, copy=False) for x in numbers]
 
@@ -134,7 +134,7 @@ def gradient(f: Array, *varargs: Array, axis: Any = None, edge_order: int = 1) -
     """The slopes of sampled values, by central differences."""
     f = floats(f)
     axes = range(f.ndim) if axis is None else normalize_axis_tuple(integers(axis), f.ndim)
-    spacings = [operand(spacing) for spacing in varargs or (1.0,)]
+    spacings = [array_or_number(spacing) for spacing in varargs or (1.0,)]
     if len(spacings) == 1 and not np.ndim(spacings[0]):
         spacings *= len(axes)
     if len(spacings) != len(axes):
@@ -151,7 +151,7 @@ def gradient(f: Array, *varargs: Array, axis: Any = None, edge_order: int = 1) -
 @implements(np.trapezoid)
 def trapezoid(y: Array, x: Array = None, dx: Array = 1.0, axis: int = -1) -> Array:
     """The area under sampled values, joined by straight lines."""
-    y, widths = asarray(y), operand(dx if x is None else x)
+    y, widths = asarray(y), array_or_number(dx if x is None else x)
     axis = normalize_axis_index(axis, y.ndim)
     if x is not None and widths.ndim == 1:
         widths = diff(widths).reshape(len(widths[1:]), *[1] * (y.ndim - axis - 1))

@@ -30,6 +30,7 @@ class Recordable:
 
     _value: Any
     _apply: Callable[..., Any]
+    _view: Callable[..., Any]
 
 
 def value(x: Array) -> Any:
@@ -54,9 +55,6 @@ class Op:
         rules: The local rules. With none, the output is a constant.
         reads: Which values the rules read. Large values that they don't are not kept.
         elementwise: Each output element depends only on the input elements at its own place.
-        view: The output may be a NumPy view of the first input, so writes to one reach the other.
-        discards: It may leave out part of an input. A loss can then be finite though a value behind
-            it is NaN, and that sets no NumPy flag in the reverse loop.
         builtin: List it in `OPS`.
     """
 
@@ -67,8 +65,6 @@ class Op:
         *rules: Rule | None,
         reads: Reads = "all",
         elementwise: bool = False,
-        view: bool = False,
-        discards: bool = False,
         builtin: bool = True,
     ) -> None:
         self.name = name
@@ -77,8 +73,6 @@ class Op:
         self.operands = len(rules)
         self.reads = reads
         self.elementwise = elementwise
-        self.view = view
-        self.discards = discards
         self.shrinks = len(rules) == 1 and reads in ("out", "shapes") and not elementwise
         if rules and builtin:
             OPS[name] = self
@@ -87,12 +81,19 @@ class Op:
         for arg in args:
             if type(arg) not in _BARE and isinstance(arg, Recordable):
                 return arg._apply(self, *args)
-            if self.operands == 1:
-                break
         return self.forward(*args)
 
     def __repr__(self) -> str:
         return f"<op {self.name}>"
+
+
+class View(Op):
+    """An op whose output may be a NumPy view of its input, so a write to one reaches the other."""
+
+    def __call__(self, x: Array, *settings: Any) -> Array:
+        if isinstance(x, Recordable):
+            return x._view(self, x, *settings)
+        return self.forward(x, *settings)
 
 
 class _RulePerPosition:

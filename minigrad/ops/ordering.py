@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from minigrad.errors import values as mistakes
-from minigrad.ops.dispatch import bare, constant, floats, implements, operand
+from minigrad.ops.dispatch import array_or_number, bare, floats, implements, setting
 from minigrad.ops.op import Array, Op, value
 from minigrad.ops.reductions import as_axes, fold_axes, kept_shape
 from minigrad.ops.selecting import along_checked, take, take_along_axis, with_axis
@@ -113,7 +113,7 @@ def _positions(q: Array, counts: Any, method: Any) -> Array:
     """Where each quantile lies in each sorted row, as a number with a fraction."""
     if method == "linear":
         return (counts[..., None] - 1.0) * q
-    q = constant(q, f"np.quantile(method={method!r})", "q")
+    q = setting(q, f"np.quantile(method={method!r})", "q")
     lengths, which = np.unique(counts, return_inverse=True)
     table = [np.quantile(np.arange(float(n)), q, method=method) for n in lengths]
     return np.reshape(table, (len(lengths), len(q)))[which.reshape(counts.shape)]
@@ -129,7 +129,11 @@ def _quantile(name: str, doc: str, whole: int, skip_nan: bool) -> Any:
         method: str = "linear",
         keepdims: bool = False,
     ) -> Array:
-        a, q, axis = operand(a) if method in _NO_BLENDING else floats(a), operand(q), as_axes(axis)
+        a, q, axis = (
+            array_or_number(a) if method in _NO_BLENDING else floats(a),
+            array_or_number(q),
+            as_axes(axis),
+        )
         if not np.all((q >= 0) & (q <= whole)):
             raise mistakes.bad_value(f"The q of {name}", value(q), f"between 0 and {whole}")
         rows = sort(_not_empty(fold_axes(a, axis)))

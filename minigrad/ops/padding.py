@@ -55,9 +55,9 @@ def _extend(x: Any, axis: int, borders: tuple[Any, Any]) -> Any:
 
 def _extend_rule(g: Array, out: Array, x: Array, axis: int, borders: tuple[Any, Any]) -> Array:
     start, end = len(borders[0]), len(borders[0]) + x.shape[axis]
-    inside = Scattered(x.shape, ..., g[along(axis, slice(start, end))], rows_only=False)
+    inside = Scattered(x.shape, ..., g[along(axis, slice(start, end))])
     edges = np.concatenate([g[along(axis, slice(start))], g[along(axis, slice(end, None))]], axis)
-    return inside + Scattered(x.shape, along(axis, np.concatenate(borders)), edges, rows_only=False)
+    return inside + Scattered(x.shape, along(axis, np.concatenate(borders)), edges)
 
 
 # Joining on the borders would do the same, but at the cost of more passes over a large gradient.

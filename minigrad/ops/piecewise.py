@@ -7,12 +7,12 @@ import numpy as np
 from minigrad.errors import values as mistakes
 from minigrad.ops.dispatch import (
     FUNCTIONS,
+    array_or_number,
     asarray,
     bare,
-    constant,
     floats,
     implements,
-    operand,
+    setting,
     ufunc,
 )
 from minigrad.ops.elementwise import FLOOR_DIVIDE, REMAINDER, WHERE
@@ -62,7 +62,7 @@ def frexp(x: Array) -> tuple[Array, Array]:
 
 def _ignoring_nan(beats: np.ufunc) -> Any:
     def choose(x: Array, y: Array) -> Array:
-        x, y = operand(x), operand(y)
+        x, y = array_or_number(x), array_or_number(y)
         return WHERE(beats(value(x), value(y)) | np.isnan(value(y)), x, y)
 
     return choose
@@ -99,9 +99,9 @@ def select(condlist: Any, choicelist: Any, default: Array = 0) -> Array:
     """At each place, the choice of the first condition that holds."""
     if not 0 < len(condlist) == len(choicelist):
         raise mistakes.bad_value("The number of choices", len(choicelist), "one for each condition")
-    result = operand(default)
+    result = array_or_number(default)
     for condition, choice in reversed(list(zip(condlist, choicelist))):
-        result = WHERE(bare(condition, bool), operand(choice), result)
+        result = WHERE(bare(condition, bool), array_or_number(choice), result)
     return result
 
 
@@ -124,5 +124,5 @@ def piecewise(x: Array, condlist: Any, funclist: Any, *args: Any) -> Array:
 @implements(np.unwrap)
 def unwrap(p: Array, discont: Any = None, axis: int = -1, *, period: Any = 2 * np.pi) -> Array:
     """Add whole periods, so that neighbours differ as little as they can."""
-    period = constant(period, "np.unwrap", "period")
+    period = setting(period, "np.unwrap", "period")
     return p + (np.unwrap(value(p), value(discont), axis, period=period) - value(p))

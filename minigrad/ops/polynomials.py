@@ -6,7 +6,7 @@ import numpy as np
 
 from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import misfit, no_rule_for_setting
-from minigrad.ops.dispatch import FUNCTIONS, asarray, floats, implements, operand
+from minigrad.ops.dispatch import FUNCTIONS, array_or_number, asarray, floats, implements
 from minigrad.ops.linalg import lstsq
 from minigrad.ops.numerics import convolve
 from minigrad.ops.op import Array
@@ -96,7 +96,7 @@ def polyfit(
     x, y = floats(x), floats(y)
     powers = vander(x, len(_order(deg)) + 1)
     if w is not None:
-        powers, y = powers * operand(w)[:, None], (y.T * operand(w)).T
+        powers, y = powers * array_or_number(w)[:, None], (y.T * array_or_number(w)).T
     rcond = len(x) * np.finfo(x.dtype).eps if rcond is None else rcond
     scale = np.linalg.norm(powers, axis=0)  # columns of one size are better conditioned
     scaled, *details = lstsq(powers / scale, y, rcond)

@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from minigrad.ops.dispatch import operand
+from minigrad.ops.dispatch import array_or_number
 from minigrad.ops.elementwise import WHERE
 from minigrad.ops.neural import ERF, SIGMOID, SOFTPLUS
 from minigrad.ops.op import Array
 
 
 def _xlogy(x: Array, y: Array) -> Array:
-    x, y = operand(x), operand(y)
+    x, y = array_or_number(x), array_or_number(y)
     return x * np.log(WHERE(np.logical_and(x == 0, y <= 0), 1, y) if np.any(y <= 0) else y)
 
 

@@ -11,30 +11,27 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import no_rule_for_setting
 from minigrad.ops.dispatch import asarray, implements
-from minigrad.ops.op import MOST_OPERANDS, Array, Op, value, variadic
+from minigrad.ops.op import MOST_OPERANDS, Array, View, value, variadic
 
-RESHAPE = Op(
+RESHAPE = View(
     "reshape",
     lambda x, shape: x.reshape(shape),
     lambda g, out, x, shape: g.reshape(x.shape),
     reads="shapes",
-    view=True,
 )
-TRANSPOSE = Op(
+TRANSPOSE = View(
     "transpose",
     lambda x, axes: x.transpose(axes),
     lambda g, out, x, axes: g.transpose([axes.index(axis) for axis in range(len(axes))]),
     reads="shapes",
-    view=True,
 )
 # Undoing a broadcast is the reverse loop's job, so this rule has nothing left to do.
-BROADCAST_TO = Op(
+BROADCAST_TO = View(
     "broadcast_to",
     np.broadcast_to,
     lambda g, out, x, shape: g,
     reads="shapes",
     elementwise=True,
-    view=True,
 )
 
 

@@ -17,7 +17,7 @@ from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import misfit
 from minigrad.ops.dispatch import FUNCTIONS, asarray, implements
 from minigrad.ops.indexing import SCATTER, Scattered
-from minigrad.ops.op import Array, Op, value
+from minigrad.ops.op import Array, View, value
 from minigrad.ops.shapes import RESHAPE, TRANSPOSE, along, broadcast_to, integers, swapaxes
 
 Ints = tuple[int, ...]
@@ -50,11 +50,11 @@ def _overlap_add(g: Array, out: Array, x: Array, sizes: Ints, axes: Ints) -> Arr
         index = [slice(None)] * x.ndim
         for axis, shift in zip(axes, shifts):
             index[axis] = slice(shift, shift + g.shape[axis])
-        parts.append(Scattered(x.shape, tuple(index), g[(..., *shifts)], rows_only=False))
+        parts.append(Scattered(x.shape, tuple(index), g[(..., *shifts)]))
     return reduce(add, parts)
 
 
-WINDOWS = Op("sliding_window_view", _windows, _overlap_add, reads="shapes", view=True)
+WINDOWS = View("sliding_window_view", _windows, _overlap_add, reads="shapes")
 
 
 @implements(stride_tricks.sliding_window_view)
@@ -82,12 +82,11 @@ def on_diagonal(entries: Array, offset: int, rows: int, columns: int) -> Array:
     return flat.reshape(*batch, rows, columns)
 
 
-DIAGONAL = Op(
+DIAGONAL = View(
     "diagonal",
     lambda x, offset: x.diagonal(offset, -2, -1),
     lambda g, out, x, offset: on_diagonal(g, offset, *x.shape[-2:]),
     reads="shapes",
-    view=True,
 )
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from minigrad.errors import values as mistakes
-from minigrad.ops.dispatch import asarray, bare, implements, operand
-from minigrad.ops.indexing import SCATTER, frozen
+from minigrad.ops.dispatch import array_or_number, asarray, bare, implements
+from minigrad.ops.indexing import SCATTER, fixed_index
 from minigrad.ops.op import Array, value
 from minigrad.ops.reductions import SPREAD
 from minigrad.ops.rows import numbered
@@ -25,7 +25,7 @@ def _write(target: Array, values: Array, numpy: Callable[[Any, Any], None]) -> N
 @implements(np.copyto)
 def copyto(dst: Array, src: Array, casting: Any = "same_kind", where: Any = True) -> None:
     """`dst[...] = src`, at the places that `where` allows."""
-    src = operand(src)
+    src = array_or_number(src)
     dtype = (
         np.result_type(value(src), dst.dtype) if type(src) in (int, float) else np.result_type(src)
     )
@@ -70,7 +70,7 @@ def place(arr: Array, mask: Any, vals: Array) -> None:
 @implements((np.add, "at"))
 def add_at(a: Array, indices: Any, b: Array) -> None:
     """`a[indices] += b`, with every repeated index counted."""
-    index, b = frozen(indices), asarray(b)
+    index, b = fixed_index(indices), asarray(b)
     if a is value(a) and b is value(b):  # only the indices were a tensor
         return np.add.at(a, index, b)
     if not np.can_cast(b.dtype, a.dtype, "same_kind"):

@@ -3,14 +3,15 @@
 from typing import Any
 
 from minigrad.engine import nested
-from minigrad.engine.scope import no_grad
+from minigrad.engine.modes import no_grad
+from minigrad.engine.pickling import Picklable
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import training as mistakes
 from minigrad.optim.clipping import merged
 from minigrad.optim.settings import number
 
 
-class GradientAccumulator:
+class GradientAccumulator(Picklable):
     """A weighted mean of gradients. Sparse ones stay sparse, and None counts as zero.
 
     If each micro-batch's loss is a mean, weight it by its number of examples. The result is then
@@ -69,3 +70,12 @@ class GradientAccumulator:
         # Repeated rows are added up before dividing, so the bits don't depend on when sums merged.
         means = [None if g is None else merged(g) / self.total_weight for g in self._sums]
         return nested.rebuild(self._nesting, means)
+
+    def __getstate__(self) -> dict[str, Any]:
+        sums = {"sums": self._sums, "nesting": self._nesting}
+        return {"version": 1, **sums, "count": self.count, "total_weight": self.total_weight}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = {name.lstrip("_"): part for name, part in state.items()}  # 0.1.0 saved `vars`
+        self._sums, self._nesting = state["sums"], state["nesting"]
+        self.count, self.total_weight = state["count"], state["total_weight"]

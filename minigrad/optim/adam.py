@@ -1,15 +1,15 @@
 """Adam and AdamW, with PyTorch's formulas."""
 
-import math
-from functools import lru_cache
-from typing import Any, Unpack
+from typing import Any, ClassVar, Unpack
 
 import numpy as np
-from numpy import divide, multiply, sqrt
 
+from minigrad.engine.tensor import Tensor
 from minigrad.errors.values import bad_value
-from minigrad.optim.optimizer import Optimizer, SharedOptions, Update
-from minigrad.optim.settings import Settings, as_arrays, attribute, check_range, either, number
+from minigrad.optim.groups import SharedOptions
+from minigrad.optim.optimizer import Optimizer
+from minigrad.optim.settings import Settings, attribute, either, number
+from minigrad.optim.updates import State
 
 
 class Adam(Optimizer):
@@ -35,9 +35,37 @@ class Adam(Optimizer):
         **options: Clipping and accumulation: see `Optimizer`.
     """
 
-    _decoupled, _default_decay = False, 0.0
-    betas, beta_1, beta_2 = attribute("betas"), attribute("betas", 0), attribute("betas", 1)
-    eps = epsilon = attribute("eps")
+    def update(self, w: Any, g: Any, state: State) -> Any:
+        """The new weights, each about `lr` from the old."""
+        if self.weight_decay:
+            w, g = self._decayed(w, g)
+        step, (beta_1, beta_2) = state["step"], self.betas
+        mean = beta_1 * state.get("exp_avg", 0) + (1 - beta_1) * g
+        square = beta_2 * state.get("exp_avg_sq", 0) + (1 - beta_2) * g * g
+        state["exp_avg"], state["exp_avg_sq"] = mean, square
+        if self.amsgrad:
+            square = state["max_exp_avg_sq"] = np.maximum(state.get("max_exp_avg_sq", 0), square)
+        # Both means start at zero, so at first they are too small by these factors.
+        bias_1, bias_2 = 1 - beta_1**step, 1 - beta_2**step
+        return w - self.lr / bias_1 * mean / (np.sqrt(square / bias_2) + self.eps)
+
+    def _decayed(self, w: Any, g: Any) -> tuple[Any, Any]:
+        return w, g + self.weight_decay * w
+
+    betas: tuple[float, float]
+    eps: float
+    weight_decay: float
+    amsgrad: bool
+    lazy: bool
+    defaults: ClassVar = {
+        "betas": (0.9, 0.999),
+        "eps": 1e-8,
+        "weight_decay": 0.0,
+        "amsgrad": False,
+        "lazy": False,
+    }
+    beta_1, beta_2, epsilon = attribute("betas", 0), attribute("betas", 1), attribute("eps")
+    _moments = ("exp_avg", "exp_avg_sq")
 
     def __init__(
         self,
@@ -63,68 +91,27 @@ class Adam(Optimizer):
                 either(0.999, betas=second, beta_2=beta_2),
             ),
             "eps": either(1e-8, eps=eps, epsilon=epsilon),
-            "weight_decay": self._default_decay if weight_decay is None else weight_decay,
+            "weight_decay": either(self.defaults["weight_decay"], weight_decay=weight_decay),
             "amsgrad": amsgrad,
             "lazy": lazy,
         }
-        super().__init__(params, lr, settings, **options)
+        super().__init__(params, lr, **settings, **options)
 
-    def _check(self, settings: Settings) -> None:
-        check_range(settings, "lr", "eps", "weight_decay")
-        betas = settings["betas"]
+    def _checked(self, group: Settings) -> Settings:
+        group = super()._checked(group)
+        betas = group["betas"]
         if np.shape(betas) != (2,) or any(number("Each beta", beta) >= 1 for beta in betas):
             raise bad_value("betas", betas, "two numbers from 0 up to, but not including, 1")
-        settings["betas"] = (float(betas[0]), float(betas[1]))
+        return group | {"betas": (float(betas[0]), float(betas[1]))}
 
-    def _moves_only_given_rows(self, settings: Settings) -> bool:
-        return bool(settings["lazy"])
-
-    def _moments(self, settings: Settings) -> tuple[str, ...]:
-        both = ("exp_avg", "exp_avg_sq")
-        return (*both, "max_exp_avg_sq") if settings["amsgrad"] else both
-
-    def _update(self, settings: Settings, dtype: Any) -> Update:
-        lr, decay, (beta_1, beta_2) = settings["lr"], settings["weight_decay"], settings["betas"]
-        eps, amsgrad, decoupled = settings["eps"], settings["amsgrad"], self._decoupled
-        old_1, new_1, old_2, new_2 = as_arrays(dtype, beta_1, 1 - beta_1, beta_2, 1 - beta_2)
-
-        def update(w: Any, g: Any, state: dict[str, Any]) -> Any:
-            if decay and decoupled:
-                w = w * (1 - lr * decay)
-            elif decay:
-                g = g + decay * w
-
-            # One scratch array serves every line, and ends up as the new weights.
-            mean, square = state["exp_avg"], state["exp_avg_sq"]
-            scratch = g * new_1
-            mean *= old_1
-            mean += scratch  # mean = β₁ mean + (1 − β₁) g
-            multiply(g, g, scratch)
-            scratch *= new_2
-            square *= old_2
-            square += scratch  # square = β₂ square + (1 − β₂) g²
-            if amsgrad:
-                square = np.maximum(state["max_exp_avg_sq"], square, out=state["max_exp_avg_sq"])
-
-            rate, floor = _corrected(state["step"], lr, eps, beta_1, beta_2, dtype)
-            sqrt(square, scratch)
-            scratch += floor
-            divide(mean, scratch, scratch)
-            scratch *= rate
-            scratch += w  # w − lr (mean / bias₁) / (√(square / bias₂) + ε)
-            return scratch
-
-        return update
-
-
-@lru_cache(maxsize=8)
-def _corrected(step: int, lr: float, eps: float, beta_1: float, beta_2: float, dtype: Any) -> Any:
-    """`-lr` and `eps`, scaled to make up for both means starting at zero, and so too small."""
-    bias_1, root_bias_2 = 1 - beta_1**step, math.sqrt(1 - beta_2**step)
-    return np.array(-lr * root_bias_2 / bias_1, dtype), np.array(eps * root_bias_2, dtype)
+    def _by_rows(self, variable: Tensor) -> bool:
+        return self.lazy
 
 
 class AdamW(Adam):
     """Adam whose `weight_decay`, 0.01 unless given, shrinks the weights directly."""
 
-    _decoupled, _default_decay = True, 0.01
+    defaults: ClassVar = {"weight_decay": 0.01}
+
+    def _decayed(self, w: Any, g: Any) -> tuple[Any, Any]:
+        return w * (1 - self.lr * self.weight_decay), g

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from minigrad.engine.modes import no_grad
 from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.tensor import Tensor, wrap
 from minigrad.ops.op import value
+from minigrad.optim.pairs import Pair
 
 
 def merged(gradient: Tensor) -> Tensor:
@@ -51,3 +53,15 @@ def by_value(gradient: Tensor, limit: float) -> Tensor:
     if isinstance(gradient, IndexedSlices):
         return gradient.coalesce()._map(lambda slices: value(slices).clip(-limit, limit))
     return wrap(gradient._value.clip(-limit, limit))
+
+
+def clipped(given: list[Pair], clip: dict[str, float]) -> list[Pair]:
+    """The pairs, with their gradients limited in the one way that `clip` names."""
+    ((how, limit),) = clip.items()
+    variables, gradients = zip(*given) if given else ((), ())
+    with no_grad():
+        if how == "global_clipnorm":
+            return list(zip(variables, by_norm(gradients, limit)))
+        if how == "clipnorm":
+            return [(w, by_norm([g], limit)[0]) for w, g in given]
+        return [(w, by_value(g, limit)) for w, g in given]

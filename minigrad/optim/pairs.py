@@ -1,14 +1,15 @@
 """Checking that each gradient is paired with the right variable, before anything is changed."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from operator import length_hint
 from typing import Any
 
-from minigrad.engine import sites
+from minigrad.engine import nested
 from minigrad.engine.tensor import Tensor
 from minigrad.engine.variable import Variable
 from minigrad.errors import MinigradError
 from minigrad.errors import training as mistakes
+from minigrad.guards import sites
 
 Pair = tuple[Tensor, Tensor]
 """A variable and its gradient."""
@@ -26,8 +27,18 @@ def as_list(things: Any, what: str) -> list[Any]:
     return list(things.values() if isinstance(things, dict) else things)
 
 
-def is_pair(thing: tuple[Any, ...]) -> bool:
-    return len(thing) == 2 and isinstance(thing[1], Tensor)
+def as_lists(grads: Any, variables: Any, built: list[Tensor]) -> tuple[list[Any], list[Any]]:
+    """The arguments of `apply`, as two lists."""
+    if isinstance(grads, Mapping) and isinstance(variables, Mapping):
+        grads = nested.like(dict.fromkeys(variables, 0), grads)
+    gradients = as_list(grads, "gradients")
+    first = gradients[0] if gradients else None
+    is_pair = type(first) is tuple and len(first) == 2 and isinstance(first[1], Tensor)
+    if is_pair or type(grads) is zip:
+        raise mistakes.pairs_to_apply()
+    if variables is None and not built:
+        raise mistakes.not_built("apply(grads)")
+    return gradients, built if variables is None else as_list(variables, "variables")
 
 
 def unzip(pairs: Any) -> tuple[list[Any], list[Any]]:
@@ -53,11 +64,11 @@ def unzip(pairs: Any) -> tuple[list[Any], list[Any]]:
 def _is_variable(thing: Any) -> bool:
     if not isinstance(thing, Tensor) or thing._record is not None:
         return False
-    return thing._ledger is not None or isinstance(thing, Variable)
+    return thing._is_source or isinstance(thing, Variable)
 
 
 def _was_source(thing: Any) -> bool:
-    return _is_variable(thing) and thing._ledger is not None and bool(thing._ledger.returned)
+    return _is_variable(thing) and thing._book is not None and bool(thing._book.returned[0])
 
 
 def check_variables(variables: list[Any]) -> None:
@@ -71,7 +82,7 @@ def check_variables(variables: list[Any]) -> None:
         seen.add(variable)
 
 
-def matched(gradients: list[Any], variables: list[Any], known: dict[Tensor, int]) -> list[Pair]:
+def matched(gradients: list[Any], variables: list[Any], known: dict[Tensor, Any]) -> list[Pair]:
     """The pairs that have a gradient. `known` is empty if the optimizer is not built yet."""
     if len(gradients) != len(variables):
         raise mistakes.unequal_lengths(len(gradients), len(variables))
@@ -82,12 +93,13 @@ def matched(gradients: list[Any], variables: list[Any], known: dict[Tensor, int]
     if not usual:
         _check_strangers(gradients, variables, known)
 
-    pairs: list[Any] = []
+    pairs = []
     for variable, gradient in zip(variables, gradients):
-        if isinstance(gradient, Tensor) and (owner := gradient._grad_of) and owner() is variable:
-            pairs.append((variable, gradient))
-        elif gradient is not None:
-            pairs.append((variable, _fitting(gradient, variable, variables, known)))
+        if gradient is None:
+            continue
+        if not (isinstance(gradient, Tensor) and (of := gradient._grad_of) and of() is variable):
+            gradient = _fitting(gradient, variable, variables, known)
+        pairs.append((variable, gradient))
     if not pairs:
         raise mistakes.all_none()
     return pairs
@@ -107,7 +119,7 @@ def _fitting(given: Any, variable: Tensor, variables: list[Any], known: Containe
     return gradient
 
 
-def _check_strangers(gradients: list[Any], variables: list[Any], known: dict[Tensor, int]) -> None:
+def _check_strangers(gradients: list[Any], variables: list[Any], known: dict[Tensor, Any]) -> None:
     for gradient, variable in zip(gradients, variables):
         if _is_variable(gradient) and not _is_variable(variable):
             raise mistakes.swapped()
@@ -119,19 +131,17 @@ def _check_strangers(gradients: list[Any], variables: list[Any], known: dict[Ten
             raise mistakes.unknown_variable(variable)
 
 
-def all_wasted(pairs: list[Pair]) -> bool:
-    """Whether `zero_grad` has just turned all of these unused gradients into zeros."""
-    for variable, _ in pairs:
-        book = variable._ledger
-        if book is None or book.first > book.cleared or not book.wasted:
-            return False
-    return True
+def wasted(pair: Pair) -> bool:
+    """Whether `zero_grad` has just turned this gradient into zeros, before anything used it."""
+    return (book := pair[0]._book) is not None and not book.entries and book.wasted
 
 
 def why_no_gradients(variables: list[Tensor]) -> MinigradError:
     """The error for a `step()` that has nothing to step with."""
-    ledgers = [variable._ledger for variable in variables if variable._ledger is not None]
+    if not variables:
+        return mistakes.not_built("step()")
+    ledgers = [variable._book for variable in variables if variable._book]
     for book in ledgers:
         if book.wasted:
             return mistakes.cleared_before_step(sites.describe(book.cleared))
-    return mistakes.no_grad_to_step(taped=any(book.returned for book in ledgers))
+    return mistakes.no_grad_to_step(taped=any(book.returned[0] for book in ledgers))

@@ -4,15 +4,15 @@
 |---|---|
 | `optimizer`, `iterations`, `shapes.N` | its kind, its count of updates, each variable's shape |
 | `groups.G.NAME`, `clip.NAME` | each setting of each group; the clipping limit |
+| `sizes` | how many variables each group has |
 | `state.N.NAME` | variable N's step count and moments |
+| `plain` | the keys of any other entries of a state that are Python values, not arrays |
 | `pending.every`, `.count`, `.weight` | `gradient_accumulation_steps`, and how far it has got |
 | `pending.N.sum`, or `.indices` and `.values` | the gradient accumulated for variable N |
 """
 
-from __future__ import annotations
-
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,52 +21,57 @@ from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import training as mistakes
 from minigrad.optim.accumulator import GradientAccumulator
+from minigrad.optim.settings import Settings
 
-if TYPE_CHECKING:
-    from minigrad.optim.optimizer import Optimizer
+Snapshot = dict[str, Any]
+"""All that an optimizer holds, under public names. It is what a pickle stores."""
 
-
-def frozen(part: Any, variable: Tensor) -> Any:
-    if not isinstance(part, np.ndarray):
-        return part
-    copy = part.reshape(variable.shape).copy()
-    copy.flags.writeable = False
-    return copy
+VERSION = 1
 
 
-def save(optimizer: Optimizer) -> dict[str, NDArray[Any]]:
-    pending = optimizer._accumulator
+def read_only(part: Any) -> NDArray[Any]:
+    """A copy that refuses writes, since they would never reach the optimizer."""
+    array = np.array(part)
+    array.flags.writeable = False
+    return array
+
+
+def _names(group: Settings) -> list[str]:
+    return [name for name in group if name not in ("params", "name")]
+
+
+def to_arrays(kind: str, snapshot: Snapshot) -> dict[str, NDArray[Any]]:
+    pending, groups = snapshot["pending"], snapshot["param_groups"]
     flat: dict[str, Any] = {
-        "optimizer": type(optimizer).__name__,
-        "iterations": optimizer.iterations,
-        "pending.every": optimizer._every,
+        "optimizer": kind,
+        "iterations": snapshot["iterations"],
+        "sizes": [len(g["params"]) for g in groups] if groups[1:] else [len(snapshot["shapes"])],
+        "pending.every": snapshot["gradient_accumulation_steps"],
         "pending.count": pending.count,
         "pending.weight": pending.total_weight,
     }
-    flat |= {f"clip.{name}": limit for name, limit in optimizer._clip.items()}
-    for g, group in enumerate(optimizer.param_groups):
-        flat |= {f"groups.{g}.{name}": group[name] for name in optimizer._defaults}
-    shapes = [variable.shape for variable in optimizer._variables] or optimizer._saved_shapes
-    for n, (shape, state) in enumerate(zip(shapes, optimizer._states)):
+    flat |= {f"clip.{name}": limit for name, limit in snapshot["clip"].items()}
+    for g, group in enumerate(groups):
+        flat |= {f"groups.{g}.{name}": group[name] for name in _names(group)}
+    for n, (shape, state) in enumerate(zip(snapshot["shapes"], snapshot["states"])):
         flat[f"shapes.{n}"] = np.array(shape, np.int64)
-        flat |= {f"state.{n}.{name}": part for name, part in state.items()}
+        for name, part in state.items():
+            flat[key := f"state.{n}.{name}"] = part
+            if type(name) is not str or not (np.isscalar(part) or isinstance(part, np.ndarray)):
+                raise mistakes.cannot_save(key, part)
+            if name != "step" and not isinstance(part, np.ndarray | np.generic):
+                flat.setdefault("plain", []).append(key)
     for n, total in enumerate(pending._sums):
         if isinstance(total, IndexedSlices):
             flat[f"pending.{n}.indices"] = np.concatenate([ids for ids, _ in total._chunks])
             flat[f"pending.{n}.values"] = np.concatenate([part for _, part in total._chunks])
         elif total is not None:
             flat[f"pending.{n}.sum"] = total._value
-    return {key: np.array(part) for key, part in flat.items()}
+    return {key: read_only(part) for key, part in flat.items()}
 
 
-def check_shapes(saved: Sequence[tuple[int, ...]], variables: Sequence[Tensor]) -> None:
-    shapes = [variable.shape for variable in variables]
-    if list(saved) != shapes:
-        raise mistakes.state_mismatch(f"it is for the shapes {list(saved)}, and not {shapes}")
-
-
-def load(optimizer: Optimizer, saved: Mapping[str, Any]) -> None:
-    """Read and check all of it, and only then change the optimizer."""
+def from_arrays(kind: str, saved: Mapping[str, Any], current: Snapshot) -> Snapshot:
+    """The snapshot that `saved` holds, if it fits the optimizer that `current` is of."""
     if not isinstance(saved, Mapping):
         raise mistakes.not_a_state(saved)
     unread = {key: np.array(saved[key]) for key in saved}
@@ -81,48 +86,39 @@ def load(optimizer: Optimizer, saved: Mapping[str, Any]) -> None:
 
     keys: dict[str, list[str]] = {}
     for key in unread:
-        keys.setdefault(key.rpartition(".")[0] + ".", []).append(key)
+        keys.setdefault(".".join(key.split(".")[:-1][:2]) + ".", []).append(key)
 
-    kind, iterations = str(take("optimizer")), int(take("iterations"))
-    if kind != type(optimizer).__name__:
-        raise mistakes.state_mismatch(f"it is from {kind}, not {type(optimizer).__name__}")
+    if (saved_kind := str(take("optimizer"))) != kind:
+        raise mistakes.state_mismatch(f"it is from {saved_kind}, not {kind}")
     shapes = [tuple(take(f"shapes.{n}").tolist()) for n in range(len(keys.get("shapes.", [])))]
-    if shapes and optimizer._variables:
-        check_shapes(shapes, optimizer._variables)
+    sizes = take("sizes").tolist() if "sizes" in unread else None  # 0.1.0 did not save them
+    groups = current["param_groups"]
+    if shapes and any(group["params"] for group in groups):
+        check_fit(shapes, sizes, groups)
+    plain = take("plain").tolist() if "plain" in unread else []
+    for key in plain + [f"state.{n}.step" for n in range(len(shapes))]:
+        unread[key] = take(key).item()
 
-    groups = []
-    for g, group in enumerate(optimizer.param_groups):
-        groups.append(group | {n: take(f"groups.{g}.{n}").tolist() for n in optimizer._defaults})
-        optimizer._check(groups[-1])
-    clip = {name: float(limit) for name, limit in under("clip.").items()}
-
-    states = []
-    for n, shape in enumerate(shapes):
-        state = under(f"state.{n}.")
-        if "step" not in state:
-            raise mistakes.state_mismatch(f"'state.{n}.step' is missing")
-        step = int(state.pop("step"))
-        if any(moment.shape != (shape or (1,)) for moment in state.values()):
-            raise mistakes.state_mismatch(f"a moment of variable {n} does not have shape {shape}")
-        group = groups[optimizer._groups[n] if optimizer._variables else 0]
-        if step and state and (lost := set(optimizer._moments(group)) - state.keys()):
-            raise mistakes.state_mismatch(f"'state.{n}.{min(lost)}' is missing")
-        states.append({"step": step, **state})
-
-    every, pending = int(take("pending.every")), GradientAccumulator()
+    pending = GradientAccumulator()
     pending.count, pending.total_weight = int(take("pending.count")), float(take("pending.weight"))
     if pending.count:
         pending._sums = [_sum(under(f"pending.{n}."), shape) for n, shape in enumerate(shapes)]
         pending._nesting = list(range(len(shapes)))
+    snapshot = {
+        "param_groups": [
+            group | {name: take(f"groups.{g}.{name}").tolist() for name in _names(group)}
+            for g, group in enumerate(groups)
+        ],
+        "shapes": shapes,
+        "states": [under(f"state.{n}.") for n in range(len(shapes))],
+        "iterations": int(take("iterations")),
+        "clip": {name: float(limit) for name, limit in under("clip.").items()},
+        "gradient_accumulation_steps": int(take("pending.every")),
+        "pending": pending,
+    }
     if unread:
         raise mistakes.state_mismatch(f"'{min(unread)}' is not expected")
-
-    for group, loaded in zip(optimizer.param_groups, groups):
-        group.update(loaded)
-    optimizer._states = states or [{"step": 0} for _ in optimizer._variables]
-    optimizer._valid_groups = ()
-    optimizer._saved_shapes, optimizer.iterations = shapes, iterations
-    optimizer._clip, optimizer._every, optimizer._accumulator = clip, every, pending
+    return _without_extra_axes(snapshot) if sizes is None else snapshot
 
 
 def _sum(parts: dict[str, Any], shape: tuple[int, ...]) -> Tensor | None:
@@ -131,3 +127,53 @@ def _sum(parts: dict[str, Any], shape: tuple[int, ...]) -> Tensor | None:
     if parts and (parts.keys() != {"sum"} or parts["sum"].shape != shape):
         raise mistakes.state_mismatch(f"an accumulated gradient does not have shape {shape}")
     return Tensor(parts["sum"]) if parts else None
+
+
+def check_fit(
+    shapes: list[tuple[int, ...]], sizes: list[int] | None, groups: list[Settings]
+) -> None:
+    """Refuse a state that is for other variables, or for the same ones grouped another way."""
+    if shapes != (actual := [w.shape for group in groups for w in group["params"]]):
+        raise mistakes.state_mismatch(f"it is for the shapes {shapes}, and not {actual}")
+    if sizes not in (None, counts := [len(group["params"]) for group in groups]):
+        raise mistakes.state_mismatch(f"its groups have {sizes} parameters, and not {counts}")
+
+
+def check_moments(snapshot: Snapshot, needed: tuple[str, ...]) -> None:
+    for n, (shape, state) in enumerate(zip(snapshot["shapes"], snapshot["states"])):
+        if any(np.shape(part) != shape for name, part in state.items() if name != "step"):
+            raise mistakes.state_mismatch(f"a moment of variable {n} does not have shape {shape}")
+        if state["step"] and (lost := set(needed) - state.keys()):
+            raise mistakes.state_mismatch(f"'state.{n}.{min(lost)}' is missing")
+
+
+def upgraded(state: dict[str, Any]) -> Snapshot:
+    """A pickle's state as a snapshot. Version 0.1.0 pickled `vars(optimizer)`."""
+    if "version" in state:
+        if state["version"] > VERSION:
+            raise mistakes.state_mismatch("it is from a newer minigrad")
+        return state
+    renamed = {"states": "_states", "clip": "_clip", "pending": "_accumulator"}
+    snapshot = {new: state[old] for new, old in renamed.items()} | {
+        # Keys that never had any effect would now be refused.
+        "param_groups": [
+            {k: v for k, v in group.items() if k in {*state["_defaults"], "params", "name"}}
+            for group in state["param_groups"]
+        ],
+        "shapes": [variable.shape for variable in state["_variables"]] or state["_saved_shapes"],
+        "iterations": state["iterations"],
+        "gradient_accumulation_steps": state["_every"],
+        "attributes": {
+            k: v
+            for k, v in state.items()
+            if k[0] != "_" and k not in ("param_groups", "iterations")
+        },
+    }
+    return _without_extra_axes(snapshot)
+
+
+def _without_extra_axes(snapshot: Snapshot) -> Snapshot:
+    """Version 0.1.0 gave a lone number's moments the shape (1,)."""
+    for shape, state in zip(snapshot["shapes"], snapshot["states"]):
+        state.update({k: x[0] for k, x in state.items() if not shape and np.shape(x) == (1,)})
+    return snapshot

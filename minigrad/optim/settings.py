@@ -1,10 +1,7 @@
 """An optimizer's numbers: their two spellings, and their limits."""
 
 import math
-from functools import lru_cache
 from typing import Any
-
-import numpy as np
 
 from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
@@ -33,32 +30,30 @@ def number(name: str, given: Any, positive: bool = False) -> float:
     return result
 
 
-@lru_cache(maxsize=64)
-def as_arrays(dtype: Any, *numbers: float) -> tuple[Any, ...]:
-    """Numbers as arrays of shape (), which on small arrays halves the time of a multiplication."""
-    return tuple([np.array(x, dtype) for x in numbers])
-
-
-def check_range(settings: Settings, *names: str) -> None:
-    for name in names:
-        settings[name] = number(name, settings[name])
-
-
 def attribute(name: str, part: int | None = None) -> Any:
     """A setting, or one part of a pair, as an attribute. A write reaches every group."""
 
     def read(optimizer: Any) -> Any:
-        setting = optimizer.param_groups[0][name]
-        return setting if part is None else setting[part]
+        return (optimizer._progress.group or optimizer.param_groups[0])[name]
 
     def write(optimizer: Any, new: Any) -> None:
-        changed = [group | {name: new} for group in optimizer.param_groups]
-        for group, old in zip(changed, optimizer.param_groups):
-            if part is not None:
-                group[name] = (new, old[name][1]) if part == 0 else (old[name][0], new)
-            optimizer._check(group)
-        for group, old in zip(changed, optimizer.param_groups):
-            old[name] = group[name]
+        checked = []
+        for group in optimizer.param_groups:
+            whole = new if part is None else (*group[name][:part], new, *group[name][part + 1 :])
+            checked.append(optimizer._checked(group | {name: whole})[name])
+        for group, setting in zip(optimizer.param_groups, checked):
+            group[name] = setting
 
-    which = name if part is None else f"{name}[{part}]"
-    return property(read, write, doc=f"The first group's `{which}`.")
+    doc = f"`{name}`: inside `update`, of that parameter's group, and otherwise of the first."
+    return property(read if part is None else lambda self: read(self)[part], write, doc=doc)
+
+
+def clip_limit(name: str) -> Any:
+    """One of the ways to clip, as an attribute. At most one of them is not None."""
+
+    def write(optimizer: Any, limit: Any) -> None:
+        limits = optimizer._clip | {name: limit}
+        either(None, **limits)
+        optimizer._clip = {k: number(k, v, True) for k, v in limits.items() if v is not None}
+
+    return property(lambda self: self._clip.get(name), write, doc=f"The `{name}` limit, or None.")

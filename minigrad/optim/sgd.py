@@ -1,10 +1,14 @@
 """Stochastic gradient descent, with PyTorch's formulas."""
 
-from typing import Any, Unpack
+import math
+from typing import Any, ClassVar, Unpack
 
+from minigrad.engine.tensor import Tensor
 from minigrad.errors.values import bad_value
-from minigrad.optim.optimizer import Optimizer, SharedOptions, Update
-from minigrad.optim.settings import Settings, as_arrays, attribute, check_range
+from minigrad.optim.groups import SharedOptions
+from minigrad.optim.optimizer import Optimizer
+from minigrad.optim.settings import Settings
+from minigrad.optim.updates import State
 
 
 class SGD(Optimizer):
@@ -26,7 +30,22 @@ class SGD(Optimizer):
         **options: Clipping and accumulation: see `Optimizer`.
     """
 
-    momentum = attribute("momentum")
+    def update(self, w: Any, g: Any, state: State) -> Any:
+        """The new weights, one step downhill."""
+        if self.weight_decay:
+            g = g + self.weight_decay * w
+        if self.momentum:
+            push = (1 - self.dampening) * g if self.dampening and "momentum_buffer" in state else g
+            velocity = self.momentum * state.get("momentum_buffer", 0) + push
+            state["momentum_buffer"] = velocity
+            g = g + self.momentum * velocity if self.nesterov else velocity
+        return w - self.lr * g
+
+    momentum: float
+    dampening: float
+    weight_decay: float
+    nesterov: bool
+    defaults: ClassVar = {"momentum": 0.0, "dampening": 0.0, "weight_decay": 0.0, "nesterov": False}
 
     def __init__(
         self,
@@ -38,40 +57,16 @@ class SGD(Optimizer):
         nesterov: bool = False,
         **options: Unpack[SharedOptions],
     ) -> None:
-        settings = {
-            "momentum": momentum,
-            "dampening": dampening,
-            "weight_decay": weight_decay,
-            "nesterov": nesterov,
-        }
-        super().__init__(params, lr, settings, **options)
+        settings = {"momentum": momentum, "dampening": dampening, "weight_decay": weight_decay}
+        super().__init__(params, lr, **settings, nesterov=nesterov, **options)
 
-    def _check(self, settings: Settings) -> None:
-        check_range(settings, "lr", "momentum", "dampening", "weight_decay")
-        if settings["nesterov"] and (not settings["momentum"] or settings["dampening"]):
+    def _checked(self, group: Settings) -> Settings:
+        group = super()._checked(group)
+        if group["nesterov"] and (not group["momentum"] or group["dampening"]):
             raise bad_value("nesterov", True, "False unless momentum > 0 and dampening is 0")
+        return group
 
-    def _moves_only_given_rows(self, settings: Settings) -> bool:
-        return not (settings["momentum"] or settings["weight_decay"])
-
-    def _moments(self, settings: Settings) -> tuple[str, ...]:
-        return ("momentum_buffer",) if settings["momentum"] else ()
-
-    def _update(self, settings: Settings, dtype: Any) -> Update:
-        decay, momentum = settings["weight_decay"], settings["momentum"]
-        dampening, nesterov = settings["dampening"], settings["nesterov"]
-        (minus_lr,) = as_arrays(dtype, -settings["lr"])
-
-        def update(w: Any, g: Any, state: dict[str, Any]) -> Any:
-            if decay:
-                g = g + decay * w
-            if momentum:
-                velocity = state["momentum_buffer"]
-                velocity *= momentum
-                velocity += (1 - dampening) * g if dampening and state["step"] > 1 else g
-                g = g + momentum * velocity if nesterov else velocity
-            new = g * minus_lr
-            new += w
-            return new
-
-        return update
+    def _by_rows(self, variable: Tensor) -> bool:
+        # A row with no gradient stays where it is. On a tiny table, skipping it saves no time.
+        plain = type(self).update is SGD.update and not (self.momentum or self.weight_decay)
+        return plain and math.prod(variable.shape) > 2048

@@ -7,7 +7,6 @@ from numpy import float32 as float
 from numpy import float64 as double
 from numpy import int64 as long
 
-import minigrad as math  # tf.math.log is tf.log
 from minigrad import keras
 from minigrad import optim as optimizers
 from minigrad.engine.creation import convert_to_tensor as as_tensor
@@ -23,5 +22,5 @@ from minigrad.spellings.tensorflow import add_n, clip_by_global_norm, clip_by_va
 __all__ = [
     "Module", "add_n", "allclose", "arange", "as_tensor", "clamp", "clip_by_global_norm",
     "clip_by_value", "double", "equal", "eye", "flatten", "float", "from_numpy", "keras", "long",
-    "math", "one_hot", "optimizers", "pow", "randint", "randn_like", "random", "randperm", "shape",
+    "one_hot", "optimizers", "pow", "randint", "randn_like", "random", "randperm", "shape",
 ]  # fmt: skip

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from minigrad import functions
-from minigrad.engine import values
 from minigrad.engine.creation import convert_to_tensor, tensor
 from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.tensor import Tensor
 from minigrad.errors.values import bad_value
 from minigrad.nn import functional
+from minigrad.ops.dispatch import real_array
 from minigrad.optim.settings import number
 
 
@@ -64,4 +64,4 @@ def one_hot(indices: Any, depth: int, *, dtype: Any = None) -> Tensor:
 
 def shape(input: Any) -> Tensor:
     """The shape, as a tensor of integers."""
-    return tensor(values.operand(input).shape, dtype=np.int32)
+    return tensor(real_array(input).shape, dtype=np.int32)

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from minigrad.engine.record import is_dropped
 from minigrad.engine.tape import GradientTape
 from minigrad.engine.tensor import Tensor
 from minigrad.engine.values import read_only
+from minigrad.ops.unread import is_dropped
 from minigrad.viz import text
 from minigrad.viz.boxes import Layout
 from minigrad.viz.picture import Picture

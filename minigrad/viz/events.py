@@ -4,45 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from minigrad.engine import ledger, sites
 from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import seeing as mistakes
+from minigrad.guards import ledger, sites
 from minigrad.viz import text
 from minigrad.viz.explaining import bare
+from minigrad.viz.log import RETURNS, UPDATES, Change, Event, Log, Reading
 from minigrad.viz.names import Names
 
 if TYPE_CHECKING:
     from minigrad.viz.charts import Chart
 
-UPDATES = ("step", "apply_gradients", "update")
-RETURNS = ("tape.gradient", "autograd.grad")
 _MOST_ROWS, _MOST_TENSORS, _LINES_IN_A_LOOP = 60, 3, 4
-
-
-class Reading(NamedTuple):
-    """What is kept of a gradient, so that a long history of a large model stays small."""
-
-    text: str
-    element: float  # one element, the same each time: unlike norms, elements add up
-
-
-class Change(NamedTuple):
-    """One tensor's part in an event."""
-
-    amount: Reading | None  # what was added, returned or used
-    held: Reading | None  # `.grad` afterwards
-    stale: bool  # an update used what an earlier one had used already
-
-
-class Event(NamedTuple):
-    kind: str
-    where: str
-    changes: dict[Tensor, Change]
 
 
 def _element(gradient: Any, place: tuple[int, ...]) -> float:
@@ -63,7 +41,7 @@ def _largest(gradient: Any) -> tuple[int, ...] | None:
     return tuple(map(int, np.unravel_index(np.abs(gradient).argmax(), gradient.shape)))
 
 
-class History(text.Printed):
+class History(Log, text.Printed):
     """What `history` returns. Print it for a table, or call `plot`.
 
     Attributes:
@@ -71,19 +49,17 @@ class History(text.Printed):
     """
 
     def __init__(self) -> None:
-        self.events: list[Event] = []
-        self.names: dict[Tensor, str] = {}
-        self.places: dict[Tensor, tuple[int, ...]] = {}  # the element that is followed
+        super().__init__()
         self._used: dict[Tensor, int] = {}
 
     def __enter__(self) -> Self:
-        if self._hear in ledger.listeners.get():
+        if self._hear in ledger.readers.get():
             raise mistakes.history_open()
-        ledger.listeners.set((*ledger.listeners.get(), self._hear))
+        ledger.readers.set((*ledger.readers.get(), self._hear))
         return self
 
     def __exit__(self, *exception: Any) -> None:
-        ledger.listeners.set(tuple(x for x in ledger.listeners.get() if x != self._hear))
+        ledger.readers.set(tuple(x for x in ledger.readers.get() if x != self._hear))
 
     def _hear(
         self, kind: str, site: sites.Site, pairs: Sequence[tuple[Tensor, Tensor | None]]
@@ -91,8 +67,8 @@ class History(text.Printed):
         if new := [tensor for tensor, _ in pairs if tensor not in self.names]:
             found = Names()
             for tensor in sorted(new, key=lambda tensor: tensor._born):
-                used = tensor._ledger and tensor._ledger.used
-                self._used[tensor] = used[0] if used and used is not site else 0
+                used = tensor._book.used if tensor._book else site
+                self._used[tensor] = 0 if used is site else used[0]
                 name = found.of(tensor._node) or f"w{len(self.names) + 1}"
                 if name in self.names.values():
                     name += f" ({len(self.names) + 1})"
@@ -109,7 +85,7 @@ class History(text.Printed):
         self.events.append(Event(kind, where, changes))
 
     def _change(self, kind: str, site: sites.Site, tensor: Tensor, amount: Any) -> Change:
-        stale, book = False, tensor._ledger
+        stale, book = False, tensor._book
         if kind in UPDATES and book and book.entries and amount is tensor._grad:
             before = self._used[tensor]
             stale = book.entries[0][0][0] < before < book.entries[-1][0][0]

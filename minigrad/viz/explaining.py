@@ -2,11 +2,12 @@
 
 from typing import Any, NamedTuple
 
-from minigrad.engine import ledger, sites
 from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.tensor import Tensor
 from minigrad.engine.values import read_only
 from minigrad.errors import seeing as mistakes
+from minigrad.guards import sites
+from minigrad.guards.book import Book
 from minigrad.viz import text
 from minigrad.viz.names import Names
 
@@ -35,9 +36,8 @@ class Explanation(text.Printed):
     """
 
     def __init__(self, tensor: Tensor, name: str) -> None:
-        ledger.settle(tensor)
-        book = tensor._ledger or ledger.Ledger()
-        used = book.used[0] if book.used else 0
+        book = tensor._book or Book()
+        used = book.used[0]
         self.entries = [
             Entry(how, sites.describe(site), read_only(amount), site[0] < used)
             for site, how, amount in book.entries
@@ -47,8 +47,8 @@ class Explanation(text.Printed):
         else:
             self._lines = self._why_this(bare(tensor._grad), name, book)
 
-    def _why_this(self, total: Any, name: str, book: ledger.Ledger) -> list[str]:
-        since = f"it was cleared at {sites.describe(book.cleared)}" if book.cleared else None
+    def _why_this(self, total: Any, name: str, book: Book) -> list[str]:
+        since = f"it was cleared at {sites.describe(book.cleared)}" if book.cleared[0] else None
         if not self.entries:
             if since:
                 return [f"{name}.grad is all zeros: {since}, and nothing has been added since."]
@@ -77,7 +77,7 @@ class Explanation(text.Printed):
         lines += text.table([*rows, ["  total", text.brief(total), ""]])
         if any(entry.amount is None for entry in self.entries):
             lines.append("Amounts this large are kept only inside `with mg.history():`.")
-        if book.used and self.entries[0].used:
+        if book.used[0] and self.entries[0].used:
             lines.append(f"The update at {sites.describe(book.used)} used it.")
             if not self.entries[-1].used:
                 lines.append("The next update would use that part again: is zero_grad() missing?")
@@ -89,13 +89,13 @@ class Explanation(text.Printed):
         return "\n".join(self._lines)
 
 
-def _why_none(tensor: Tensor, name: str, book: ledger.Ledger) -> list[str]:
+def _why_none(tensor: Tensor, name: str, book: Book) -> list[str]:
     record, returned = tensor._record, book.returned
     unreached = (
         f"Either backward() has not run yet, or the loss does not depend on {name}, or only "
         "through .item(), .numpy(), .data, .detach() or no_grad()."
     )
-    if tensor._rebound is not None and tensor._ledger is None:
+    if tensor._rebound is not None:
         return [
             f"It is not the leaf that you began with: {sites.describe(tensor._rebound)} made a "
             f"new tensor, by something like {name} = {name} - lr * {name}.grad.",
@@ -108,13 +108,13 @@ def _why_none(tensor: Tensor, name: str, book: ledger.Ledger) -> list[str]:
             "through it.",
             fix if record._requires_grad else f"Ask its tape: tape.gradient(loss, {name}).",
         ]
-    if book.cleared and tensor._requires_grad and not (returned and returned[0] > book.cleared[0]):
+    if tensor._requires_grad and book.cleared > returned:
         lines = [
             f"It was cleared at {sites.describe(book.cleared)}, and no backward pass has reached "
             "it since."
         ]
         return lines + (["No update had used what was cleared."] if book.wasted else [unreached])
-    if returned:
+    if returned[0]:
         return [
             *["It is only watched by tapes."] * (not tensor._requires_grad),
             f"Its gradient was returned as a value at {sites.describe(returned)}.",

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from minigrad.core.sparse import Rows
 from minigrad.ops.indexing import Scattered
 from minigrad.ops.op import Op
 from minigrad.viz import source, text
@@ -199,7 +200,7 @@ def _followed(result: Any, writer: _Writer) -> str | None:
     written = None
     if isinstance(result, Scattered) and result.rest is None:
         parts = list(map(tidy, result.parts))
-        written = writer.scattered(result.shape, result.indices, parts, result.rows_only)
+        written = writer.scattered(result.shape, result.indices, parts, type(result) is Rows)
     elif isinstance(result, Term) and result.length <= _MOST_OPS:
         written = writer.write(tidy(result), WORDS)
     return written if written and len(written) <= _MOST_LETTERS and "…" not in written else None

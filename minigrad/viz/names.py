@@ -4,32 +4,20 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from itertools import count, islice
-from types import FrameType
 from typing import Any
 
 import numpy as np
 
-from minigrad.engine import sites
-from minigrad.engine.record import Node, Record, is_dropped
+from minigrad.core.tensor import Node, Record
 from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.tensor import Tensor
+from minigrad.errors import frames
 from minigrad.nn.module import Module
+from minigrad.ops.unread import is_dropped
 from minigrad.viz.text import printable
 
 _MOST_MEMBERS, _MOST_LOOKS = 300, 30_000  # a data set in a list must not slow a picture down
 _NOTEBOOK_OWN = ("In", "Out")
-
-
-def _variables() -> Iterator[tuple[str, Any]]:
-    """The variables of the code that called us, innermost first."""
-    caller, _ = sites.user_frame()
-    frame: FrameType | None = caller
-    home = caller.f_globals
-    while frame:
-        if frame.f_globals is home or frame.f_globals.get("__name__") == "__main__":
-            yield from list(frame.f_locals.items())
-        frame = frame.f_back
-    yield from list(home.items())
 
 
 def _is_the_learners(module: str) -> bool:
@@ -66,7 +54,7 @@ class Names:
         self._counters: dict[str, Iterator[int]] = {}
         variables = [
             (name, thing)
-            for name, thing in _variables()
+            for name, thing in frames.users_variables()
             if not name.startswith(("_", "@", ".")) and name not in _NOTEBOOK_OWN
         ]
         self._in_code = {name for name, _ in variables}

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, overload
 
-from minigrad.engine.scope import no_grad
+from minigrad.engine.modes import no_grad
 from minigrad.engine.tape import GradientTape
 from minigrad.engine.tensor import Tensor
 from minigrad.viz import page, style, text

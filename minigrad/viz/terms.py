@@ -7,15 +7,14 @@ so an op that a learner adds with `primitive` gets one too.
 from __future__ import annotations
 
 import inspect
-import sys
 from collections.abc import Sequence
 from functools import lru_cache
-from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from minigrad.engine.array_methods import ArrayMethods
+from minigrad.errors import frames
 from minigrad.ops.op import Op, Recordable, value
 
 
@@ -23,7 +22,6 @@ class Term(ArrayMethods):
     """A value, and either its name or the op and arguments that made it."""
 
     _stand_in = True
-    _ledger, _record, _requires_grad = None, "untracked", False  # so no operator takes a shortcut
 
     def __init__(
         self, value: Any, name: str = "", op: Op | None = None, args: Sequence[Any] = ()
@@ -38,6 +36,8 @@ class Term(ArrayMethods):
         if not (op.rules or op.elementwise or op.name in ("zeros_like", "ones_like")):
             return Term(out)  # such an op hides its settings, so only its result can be shown
         return Term(out, "", op, [_argument(arg) for arg in args])
+
+    _view = _apply
 
     def __bool__(self) -> bool:
         return bool(self._value)
@@ -59,12 +59,9 @@ def _argument(arg: Any) -> Any:
 
 def _local_name(thing: Any) -> str:
     name = ""
-    frame: FrameType | None = sys._getframe(2)
-    while frame and frame.f_code is not follow.__code__:  # the outermost name says the most
-        module = frame.f_globals.get("__name__", "")
+    for module, variables in frames.locals_up_to(follow.__code__):  # the outermost says the most
         if module != __name__ and not module.startswith("minigrad.engine"):
-            name = next((key for key, x in frame.f_locals.items() if x is thing), name)
-        frame = frame.f_back
+            name = next((key for key, x in variables.items() if x is thing), name)
     return name
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.engine.record import is_dropped
 from minigrad.engine.sparse import IndexedSlices
 from minigrad.ops.op import value
+from minigrad.ops.unread import is_dropped
 
 MOST_ROWS, MOST_COLUMNS = 6, 6
 

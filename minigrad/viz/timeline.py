@@ -12,7 +12,7 @@ from minigrad.engine.tensor import Tensor
 from minigrad.errors import seeing as mistakes
 from minigrad.viz import style, text
 from minigrad.viz.charts import Chart, chart, plain
-from minigrad.viz.events import RETURNS, UPDATES, Event, History
+from minigrad.viz.log import RETURNS, UPDATES, Event, Log
 
 _MOST_EVENTS, _MOST_PANELS = 40, 4
 _LOOKS: dict[str, dict[str, Any]] = {
@@ -59,7 +59,7 @@ def stacks(events: Sequence[Event], tensor: Tensor) -> Iterator[list[Part]]:
             yield held
 
 
-def _panel(axes: Axes, history: History, tensor: Tensor) -> set[str]:
+def _panel(axes: Axes, history: Log, tensor: Tensor) -> set[str]:
     every = [event for event in history.events if tensor in event.changes]
     events, looks, label = every[:_MOST_EVENTS], set(), ""
     for x, (event, parts) in enumerate(zip(events, stacks(events, tensor))):
@@ -102,7 +102,7 @@ def _panel(axes: Axes, history: History, tensor: Tensor) -> set[str]:
     return looks
 
 
-def _chosen(history: History, asked: Sequence[Tensor], most: int) -> list[Tensor]:
+def _chosen(history: Log, asked: Sequence[Tensor], most: int) -> list[Tensor]:
     """Those asked for, or else the first few, with both styles among them if both were used."""
     if any(tensor in history.names for tensor in asked):
         return [tensor for tensor in asked if tensor in history.names]
@@ -120,7 +120,7 @@ def _chosen(history: History, asked: Sequence[Tensor], most: int) -> list[Tensor
     return [t for pair in zip_longest(*styles) for t in pair if t is not None][:most]
 
 
-def timeline(histories: Sequence[History], asked: Sequence[Tensor]) -> Chart:
+def timeline(histories: Sequence[Log], asked: Sequence[Tensor]) -> Chart:
     for tensor in asked:
         if not any(tensor in history.names for history in histories):
             raise mistakes.no_events(" of that tensor")
@@ -148,6 +148,6 @@ def timeline(histories: Sequence[History], asked: Sequence[Tensor]) -> Chart:
     return figure
 
 
-def _apart(history: History, one: Tensor, other: Tensor) -> bool:
+def _apart(history: Log, one: Tensor, other: Tensor) -> bool:
     """Whether two tensors belong to different loops."""
     return not any(one in event.changes and other in event.changes for event in history.events)

@@ -9,10 +9,11 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from minigrad.engine import passes
-from minigrad.engine.record import Node, Record, is_dropped
-from minigrad.engine.reverse import Plan, behind, towards
-from minigrad.engine.scope import no_grad
+from minigrad.core import passes
+from minigrad.core.reverse import Plan, behind, towards
+from minigrad.core.tensor import Node, Record, is_watched
+from minigrad.engine import nested
+from minigrad.engine.modes import no_grad
 from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.tape import GradientTape
 from minigrad.engine.tensor import Tensor, wrap
@@ -20,9 +21,11 @@ from minigrad.errors import NaNGradientWarning
 from minigrad.errors import seeing as mistakes
 from minigrad.errors.recording import never_recorded
 from minigrad.errors.values import bad_value
+from minigrad.guards.nans import guarded_sweep
 from minigrad.ops.elementwise import COPY
 from minigrad.ops.indexing import Scattered
 from minigrad.ops.op import Op
+from minigrad.ops.unread import is_dropped
 from minigrad.viz import text
 from minigrad.viz.formulas import Formula, forward_formula
 from minigrad.viz.names import Names
@@ -66,7 +69,7 @@ def _tape_plan(target: Tensor, tape: GradientTape) -> Plan:
     """The part of the tape that leads from everything it watched to the target."""
     if tape._used_up and not tape._records:
         raise mistakes.released(target)
-    tape._plan([(target, None)], [])
+    tape._check_target(target)
     reached, records = {target._node}, []
     for record in reversed(tape._records):
         if record in reached:
@@ -77,16 +80,12 @@ def _tape_plan(target: Tensor, tape: GradientTape) -> Plan:
     watched = {
         node
         for node in reached
-        if node in tape._watched or (node not in tape._records and tape._watches(_stand_in(node)))
+        if node in tape._watched or (node not in tape._records and is_watched(node, [tape]))
     }
     plan = towards(watched, reversed(records))
     if target._node not in plan.needed:
         raise mistakes.not_on_tape(target)
     return plan
-
-
-def _stand_in(node: Node) -> Tensor:
-    return wrap(None, node, node._requires_grad) if isinstance(node, Record) else node
 
 
 def _plan(target: Tensor, tape: GradientTape | None) -> Plan:
@@ -102,9 +101,9 @@ def _plan(target: Tensor, tape: GradientTape | None) -> Plan:
 
 def _settled(gradient: Any, node: Node) -> Any:
     """A gradient as an array or an `IndexedSlices`, which the loop cannot go on to change."""
-    if type(gradient) is not Scattered:
+    if not isinstance(gradient, Scattered):
         return gradient
-    settled = passes.as_gradient(gradient, node)
+    settled = passes.as_gradient(gradient, wrap(None, node) if isinstance(node, Record) else node)
     return settled if isinstance(settled, IndexedSlices) else settled._value
 
 
@@ -286,10 +285,10 @@ class Trace:
             self.contributions.append(sums[receiver])
 
         wanted = {node for node in boxes if node in plan.needed}
-        seeds = passes.seeds_for([(target, gradient)], differentiable=False)
+        seeds = passes.seeds_for([(target, nested.fitted_upstream(gradient, target))])
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", NaNGradientWarning)
-            found = passes.run(plan._replace(sources=wanted), seeds, observer=watch, hooks=False)
+            found = guarded_sweep(plan._replace(sources=wanted), seeds, observer=watch, hooks=False)
         self.notes += [str(warning.message).partition("\n")[0] for warning in caught[:1]]
         for node, total in found.items():
             boxes[node].gradient = _settled(total, node)
@@ -316,8 +315,8 @@ class Trace:
                 continue
             if node._version and not is_dropped(box.value):
                 changed += [box.name] * (not np.array_equal(node._value, box.value, True))
-            if adds_to_grad and node._ledger and node._grad is not None:
-                added = [site for site, how, _ in node._ledger.entries if how != "edited"]
+            if adds_to_grad and node._book and node._grad is not None:
+                added = [site for site, how, _ in node._book.entries if how != "edited"]
                 began = plan.order[0].time if plan.order else 0
                 summed += [box.name] * (len(added) > 1 or any(s[0] < began for s in added))
         for names, note in [

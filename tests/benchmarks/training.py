@@ -9,7 +9,7 @@ import tracemalloc
 from functools import partial
 
 import minigrad
-from minigrad.engine import ledger, sites
+from minigrad.core.scope import listeners
 from tests.benchmarks import engines, workloads
 from tests.benchmarks.timing import duration, header, race, row
 
@@ -85,20 +85,14 @@ def import_time():
 
 
 def ledger_share(make, seconds):
-    """How much of a step goes when the ledger's calls do nothing, in the style where most does."""
-    names = ["check_fresh", *[name for name in vars(ledger) if name.startswith("note_")]]
-    real = {(ledger, name): getattr(ledger, name) for name in names} | {(sites, "here"): sites.here}
-    idle = dict.fromkeys(real, lambda a=None, b=None, c=None: 0)
+    """How much of a step goes when nothing listens to the core, in the style where most does."""
+    real, idle = list(listeners), []
 
-    def use(functions):
-        for (module, name), function in functions.items():
-            setattr(module, name, function)
-
-    def steps(step, functions):
-        use(functions)
+    def steps(step, hearing):
+        listeners[:] = hearing
         for _ in range(20):
             step()
-        use(real)
+        listeners[:] = real
 
     contestants = {
         (style, on): partial(steps, engine(make()), real if on else idle)

@@ -67,7 +67,14 @@ def test_with_a_tape(leave, make):
 
 def test_printing_always_works():
     t = leaf(1.5, name="w") * 2
-    assert (f"{t:.2f}", "%.1f" % t, repr(t)) == ("3.00", "3.0", "tensor(3., op=multiply)")  # noqa: UP031
+    assert (f"{t:.2f}", repr(t)) == ("3.00", "tensor(3., op=multiply)")
+
+
+def test_percent_formatting_is_a_conversion_and_the_error_says_what_to_write():
+    t = leaf(1.5) * 2
+    with pytest.raises(errors.ConversionError, match=r'"%.3f" % t.item'):
+        "%.1f" % t  # noqa: UP031
+    assert "%.1f" % t.item() == "3.0"  # noqa: UP031
 
 
 def test_losses_can_be_plotted():

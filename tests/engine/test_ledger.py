@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import minigrad as mg
-from minigrad.engine import ledger
+from minigrad.guards.book import MOST_ELEMENTS, MOST_ENTRIES
 
 LR = 0.1
 
@@ -121,7 +121,7 @@ def test_a_gan_loop_clears_its_stale_gradients_before_use(update):
         generator.grad = None
         (-critic * generator).sum().backward()  # this adds to the critic's .grad too
         update(generator)
-    assert len(critic._ledger.entries) == 2
+    assert len(critic._book.entries) == 2
 
 
 @pytest.mark.parametrize("update", UPDATES)
@@ -204,19 +204,19 @@ def test_the_oldest_pass_is_remembered_however_many_follow():
     w = weight()
     backward(w)
     by_step(w)
-    for _ in range(3 * ledger.MOST_ENTRIES):
+    for _ in range(3 * MOST_ENTRIES):
         backward(w)
-    assert len(w._ledger.entries) == ledger.MOST_ENTRIES
+    assert len(w._book.entries) == MOST_ENTRIES
     with pytest.warns(mg.StaleGradientWarning):
         by_step(w)
 
 
-@pytest.mark.parametrize("size", [ledger.SMALL, 100 * ledger.SMALL])
+@pytest.mark.parametrize("size", [MOST_ELEMENTS, 100 * MOST_ELEMENTS])
 def test_memory_is_bounded_when_grad_is_never_cleared(size):
     w = mg.ones(size, requires_grad=True)
     tracemalloc.start()
     try:
-        for _ in range(10 * ledger.MOST_ENTRIES):
+        for _ in range(10 * MOST_ENTRIES):
             w.sum().backward()
         held, _ = tracemalloc.get_traced_memory()
     finally:

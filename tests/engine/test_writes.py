@@ -214,13 +214,41 @@ def test_data_in_the_other_byte_order_has_a_gradient():
 
 
 @pytest.mark.filterwarnings("ignore:you are shuffling")
-@pytest.mark.parametrize("shape", [(7,), (7, 2), (40, 30)])
-def test_numpy_shuffles_a_tensor_as_it_does_an_array(shape):
+@pytest.mark.parametrize("shape", [(7, 2), (400, 300)])
+def test_a_swap_of_rows_that_would_lose_one_is_refused_with_a_way_that_works(shape):
     array = np.arange(float(np.prod(shape))).reshape(shape)
+    t = mg.tensor(array)
+    with pytest.raises(errors.WriteError, match="permutation"):
+        np.random.default_rng(0).shuffle(t)
+    with pytest.raises(errors.WriteError, match="repeat one row"):
+        t[0], t[1] = t[1], t[0]
+    close(t, array)
+    t[[0, 1]] = t[[1, 0]]
+    close(t[:2], array[[1, 0]])
+
+
+@pytest.mark.filterwarnings("ignore:you are shuffling")
+def test_numpy_shuffles_a_vector_as_it_does_an_array():
+    array = np.arange(7.0)
     tensor = mg.tensor(array)
     for rows in (array, tensor):
         np.random.default_rng(0).shuffle(rows)
-    assert tensor.tolist() == array.tolist()
+    close(tensor, array)
+
+
+@pytest.mark.parametrize(
+    "keep",
+    ["w.detach()", "w.data[:]", "w.T.T", "w[:]", "mg.stop_gradient(w)", "w.data.requires_grad_()"],
+)
+def test_a_row_update_leaves_a_value_that_was_kept(keep):
+    w = mg.ones(50_000, 2, requires_grad=True)
+    optimizer = mg.optim.SGD([w], lr=1)
+    for before in (1, 0):
+        kept = eval(keep, {"mg": mg, "w": w})
+        optimizer.zero_grad()
+        mg.gather(w, [3]).sum().backward()
+        optimizer.step()
+        assert (kept[3, 0].item(), w[3, 0].item()) == (before, before - 1)
 
 
 def test_a_write_through_a_reshape_of_a_softmax_arrives():

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from minigrad.engine import record
-from minigrad.ops import OPS
+from minigrad.core import tensor as core
+from minigrad.ops import OPS, unread
 from tests.ops.differences import check_derivatives
 from tests.ops.everyday import CONSTANTS, INPUTS
 
@@ -86,13 +86,18 @@ def test_every_op_has_a_row():
     assert OPS.keys() == ROWS.keys()
 
 
-@pytest.mark.parametrize("large", [record.LARGE, 0], ids=["small", "large"])
+def drop_above(limit, monkeypatch):
+    monkeypatch.setattr(core, "LARGE", limit)
+    monkeypatch.setattr(unread, "LARGE", limit)
+
+
+@pytest.mark.parametrize("large", [unread.LARGE, 0], ids=["small", "large"])
 @pytest.mark.parametrize(
     ("name", "row"), [(name, i) for name, rows in ROWS.items() for i in range(len(rows))]
 )
 def test_rules_match_central_differences(name, row, large, monkeypatch):
     # With every value counted as large, a rule that reads more than its op declares reads NaN.
-    monkeypatch.setattr(record, "LARGE", large)
+    drop_above(large, monkeypatch)
     args = ROWS[name][row]
     places = [i for i, x in enumerate(args) if isinstance(x, np.ndarray) and x.dtype == float]
 
@@ -110,7 +115,7 @@ def test_rules_match_central_differences(name, row, large, monkeypatch):
 )
 @pytest.mark.filterwarnings("ignore::minigrad.errors.NaNGradientWarning")
 def test_the_check_catches_a_bad_op(attribute, wrong, monkeypatch):
-    monkeypatch.setattr(record, "LARGE", 0)
+    drop_above(0, monkeypatch)
     monkeypatch.setattr(OPS["exp"], attribute, wrong)
     with pytest.raises(AssertionError):
         check_derivatives(np.exp, [a])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import minigrad as mg
-from minigrad.engine.reverse import unbroadcast
+from minigrad.core.reverse import fitted
 from minigrad.nn import functional
 from minigrad.ops import OPS
 from minigrad.ops.indexing import Scattered
@@ -62,7 +62,7 @@ def check(step, case=""):
     if not found.ndim and step.formula == "0":
         found = np.zeros(expected.shape)
     if found.shape != expected.shape:
-        found = unbroadcast(found, expected.shape, step.op)
+        found = fitted(found, expected, None)
     counts = np.isfinite(found) | ("did not select" not in " ".join(step.notes))
     scale = np.abs(expected[np.isfinite(expected)]).max(initial=0)
     np.testing.assert_allclose(

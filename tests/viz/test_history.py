@@ -2,7 +2,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import minigrad as mg
-from minigrad.engine import ledger
+from minigrad.guards import ledger
 from tests.viz.nets import HOSTILE
 
 
@@ -116,7 +116,7 @@ def test_a_long_history_is_cut_short_and_says_so():
 def test_it_stops_listening_after_an_exception():
     with pytest.raises(mg.MinigradError, match="already recording"), mg.history() as h, h:
         pass
-    assert ledger.listeners.get() == ()
+    assert ledger.readers.get() == ()
     with pytest.raises(mg.MinigradError, match="nothing to plot"):
         h.plot()
 

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 
 from minigrad import functions
-from minigrad.engine import values
 from minigrad.engine.creation import convert_to_tensor, generator, stop_gradient
+from minigrad.engine.gather import rows_of
 from minigrad.engine.tensor import Tensor, apply, wrap
 from minigrad.errors import ShapeError
 from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
 from minigrad.nn.arguments import floats, fraction
 from minigrad.ops import neural
-from minigrad.ops.indexing import GATHER, checked_ids
+from minigrad.ops.dispatch import real_array
+from minigrad.ops.indexing import checked_ids
 from minigrad.ops.op import value
-from minigrad.ops.shapes import RESHAPE
 
 
 def linear(x: Any, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -24,9 +24,11 @@ def linear(x: Any, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     try:
         if bias is None:
             return functions.matmul(x, weight.T)
-        return apply(neural.LINEAR, x, weight, bias)
+        return apply(
+            neural.LINEAR, x, weight if isinstance(weight, Tensor) else Tensor(weight), bias
+        )
     except ShapeError:
-        given = values.operand(x).shape
+        given = real_array(x).shape
         if weight.ndim != 2 or given[-1:] == weight.shape[1:]:
             raise
     raise mistakes.layer_input("Linear", given, f"{weight.shape[-1]} numbers along the last axis")
@@ -35,7 +37,7 @@ def linear(x: Any, weight: Tensor, bias: Tensor | None = None) -> Tensor:
 def embedding(ids: Any, weight: Tensor, padding_idx: int | None = None) -> Tensor:
     """The rows of `weight` for some ids. The row `padding_idx` gets no gradient."""
     ids = checked_ids(ids, weight.shape[0])
-    rows = apply(GATHER, weight, (ids,))
+    rows: Tensor = rows_of(weight if isinstance(weight, Tensor) else Tensor(weight), ids)
     if padding_idx is None:
         return rows
     padded = ids == checked_ids(padding_idx, weight.shape[0])
@@ -87,8 +89,8 @@ def flatten(x: Any, start_dim: int = 0, end_dim: int = -1) -> Tensor:
     >>> mg.nn.functional.flatten(mg.ones(5, 2, 3), 1).shape
     (5, 6)
     """
-    tensor = x if type(x) is Tensor else convert_to_tensor(x)
-    given = tensor._value.shape
+    tensor = convert_to_tensor(x)
+    given = tensor.shape
     shape = given or (1,)
     axes = len(shape)
     if not (-axes <= start_dim < axes and -axes <= end_dim < axes):
@@ -96,7 +98,7 @@ def flatten(x: Any, start_dim: int = 0, end_dim: int = -1) -> Tensor:
     first, after = start_dim % axes, end_dim % axes + 1
     if first >= after:
         raise bad_value("start_dim", start_dim, f"no later than end_dim, {end_dim}")
-    return apply(RESHAPE, tensor, (*shape[:first], math.prod(shape[first:after]), *shape[after:]))
+    return tensor.reshape((*shape[:first], math.prod(shape[first:after]), *shape[after:]))
 
 
 def one_hot(labels: Any, num_classes: int = -1, dtype: Any = None) -> Tensor:

@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from minigrad.core.sparse import GATHER
 from minigrad.engine.creation import convert_to_tensor
 from minigrad.engine.tensor import Tensor, apply, wrap
 from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
 from minigrad.nn.arguments import Size2d, floats, pair
-from minigrad.ops.indexing import GATHER, GETITEM, SETITEM
+from minigrad.ops.indexing import GETITEM, SETITEM
 from minigrad.ops.rows import numbered
 from minigrad.ops.shapes import RESHAPE, TRANSPOSE, stack
 

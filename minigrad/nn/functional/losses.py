@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from minigrad import functions
-from minigrad.engine import values
 from minigrad.engine.tensor import Tensor, apply
 from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
 from minigrad.nn.arguments import floats, fraction
+from minigrad.ops.dispatch import real_array
 from minigrad.ops.indexing import all_within, checked_ids
 from minigrad.ops.neural import CROSS_ENTROPY, LOG_SOFTMAX
 from minigrad.ops.op import value
@@ -25,7 +25,7 @@ def reduced(losses: Tensor, reduction: str) -> Tensor:
 
 def _like(prediction: Tensor, given: Any) -> Any:
     """`given` in the predictions' dtype, so that a float32 model has a float32 loss."""
-    given = values.operand(given)
+    given = real_array(given)
     return given if given.dtype == prediction.dtype else given.astype(prediction.dtype)
 
 
@@ -129,7 +129,7 @@ def _label_loss(
     scores: Tensor, target: Any, weight: Any, ignore_index: int, reduction: str, smoothing: float
 ) -> Tensor:
     """Minus the log-probability, in `scores`, of each label that counts."""
-    labels, shape = np.asarray(value(values.operand(target))), scores.shape
+    labels, shape = np.asarray(value(real_array(target))), scores.shape
     wanted = shape[:1] + shape[2:] if len(shape) > 1 else ()
     if labels.shape != wanted or not shape:
         raise mistakes.label_shapes(shape, labels.shape, wanted)
@@ -188,7 +188,7 @@ def cross_entropy(
         label_smoothing: The share of each target to spread evenly over all classes.
     """
     scores = input if type(input) is Tensor and input._requires_grad else floats(input)
-    target = target if type(target) is Tensor else values.operand(target)
+    target = target if type(target) is Tensor else real_array(target)
     if weight is None and reduction == "mean" and not label_smoothing:
         shape, labels = scores._value.shape, value(target)
         # The usual case, a matrix of scores and a label in range for each row, is one op.

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from minigrad.engine import values, writes
+from minigrad.engine import writes
 from minigrad.engine.creation import convert_to_tensor
 from minigrad.engine.tensor import Tensor, apply, wrap
 from minigrad.errors import training as mistakes
 from minigrad.nn.arguments import floats, fraction
+from minigrad.ops.dispatch import real_array
 from minigrad.ops.shapes import integers
 from minigrad.ops.standardizing import STANDARDIZE
 from minigrad.optim.settings import number
@@ -23,7 +24,7 @@ def _standardized(
 
 def _check_shapes(layer: str, wanted: tuple[int, ...], **given: Any) -> None:
     for name, part in given.items():
-        if part is not None and (shape := values.operand(part).shape) != wanted:
+        if part is not None and (shape := real_array(part).shape) != wanted:
             raise mistakes.argument_shape(f"{layer}'s {name}", shape, wanted)
 
 

@@ -1,22 +1,14 @@
-"""What is recording right now. Each thread and each async task has its own answer."""
+"""`no_grad` and `enable_grad`: switching recording off and on for a block or a function."""
 
 import inspect
-from collections.abc import Callable, Generator, Sequence
-from contextvars import ContextVar, copy_context
+from collections.abc import Callable, Generator
 from functools import partial, wraps
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
+from typing import Any, ParamSpec, TypeVar, overload
 
-if TYPE_CHECKING:
-    from minigrad.engine.tape import GradientTape
+from minigrad.core.scope import Scope, scope
 
 P = ParamSpec("P")
 R = TypeVar("R")
-
-Scope = tuple[bool, Sequence["GradientTape"]]
-"""Whether `requires_grad` tensors are being recorded, and the tapes that are recording."""
-
-scope: ContextVar[Scope] = ContextVar("minigrad.scope", default=(True, ()))
-current_scope = scope.get
 
 
 class recording:
@@ -29,7 +21,7 @@ class recording:
     def __enter__(self) -> None:
         outer = scope.get()
         self._outer.append(outer)
-        scope.set((self._for_backward, outer[1] if self._tapes is None else self._tapes))
+        scope.set((self._for_backward, outer[1] if self._tapes is None else (), outer[2]))
 
     def __exit__(self, *exception: Any) -> None:
         scope.set(self._outer.pop())
@@ -83,10 +75,3 @@ def no_grad(function: Any = None, /) -> Any:
 def enable_grad() -> recording:
     """Record `requires_grad` tensors in this block, even inside `no_grad`."""
     return recording(True, None)
-
-
-def unrecorded(function: Callable[..., R], *args: Any) -> R:
-    """Make one call with nothing recording. It is quicker than a `no_grad` block."""
-    context = copy_context()
-    context.run(scope.set, (False, ()))
-    return context.run(function, *args)

@@ -5,24 +5,28 @@ makes that 0 / 0. Calling every such NaN zero would be wrong: `sqrt(x) ** 2` mee
 and has slope 1. So we work out which elements reach the target at all, and zero only the others.
 """
 
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from minigrad.engine.record import Node, Record, is_dropped
-from minigrad.engine.reverse import Plan, unbroadcast
+from minigrad.core.reverse import Gradients, Plan, Read, fitted
+from minigrad.core.tensor import Node, Record
 from minigrad.ops.elementwise import WHERE
 from minigrad.ops.indexing import Scattered
 from minigrad.ops.op import Array, value
+from minigrad.ops.unread import is_dropped
 
-Prepare = Callable[[Record], tuple[Any, Array, tuple[Array, ...]]]
+
+def selects(plan: Plan) -> bool:
+    """Whether a `where` chooses among computed values. One that chooses leaves hides no NaN."""
+    wheres = [record for record in plan.order if record.op is WHERE]
+    return any([type(parent) is Record for record in wheres for _, parent in record.edges])
 
 
-def shield(plan: Plan, seeds: dict[Node, Array], prepare: Prepare | None) -> Prepare:
-    """Wrap `prepare`, so that rules give zero wherever their output was not selected."""
+def shield(plan: Plan, seeds: Gradients, read: Read) -> Read:
+    """Wrap `read`, so that rules give zero wherever their output was not selected."""
     # For each record, which elements of its output reach the target. None means all of them.
     reach: dict[Node, Any] = dict.fromkeys(seeds)
     for record in plan.order:
@@ -37,10 +41,8 @@ def shield(plan: Plan, seeds: dict[Node, Array], prepare: Prepare | None) -> Pre
                 mask = _reached(record, position, reach[record]) | reach.get(parent, False)
                 reach[parent] = None if mask.all() else mask
 
-    def shielded(record: Record) -> tuple[Any, Array, tuple[Array, ...]]:
-        rules, out, inputs = (
-            prepare(record) if prepare else (record.op.rules, record.out, record.inputs)
-        )
+    def shielded(record: Record) -> tuple[Any, Array, Any]:
+        rules, out, inputs = read(record) if read else (record.op.rules, record.out, record.inputs)
         mask = reach.get(record)
         if mask is not None and record.op.reads != "shapes":  # those only move the zeros about
             rules = {i: partial(_masked_rule, record, i, mask) for i, _ in record.edges}
@@ -68,8 +70,8 @@ def _reached(record: Record, position: int, mask: Any) -> Any:
                 dye = op.rules[position](dye, _finite(out), *map(_finite, record.inputs))
             except ValueError:  # the rule checks its input, as linear algebra may
                 return np.ones(shape, bool)
-        dye = dye.to_dense() if type(dye) is Scattered else dye
-        return np.isnan(dye if dye.shape == shape else unbroadcast(dye, shape, op.name))
+        dye = dye.to_dense() if isinstance(dye, Scattered) else dye
+        return np.isnan(fitted(dye, record.inputs[position], op))
 
 
 def _masked_rule(
@@ -79,7 +81,7 @@ def _masked_rule(
     contribution = op.rules[position](g, out, *inputs)
     if op.elementwise:
         return WHERE(mask, contribution, 0)
-    if type(contribution) is Scattered:
+    if isinstance(contribution, Scattered):
         return contribution
     spoiled = np.isnan(value(contribution))
     if spoiled.any():

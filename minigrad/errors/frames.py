@@ -1,0 +1,83 @@
+"""The one module that reads frames, and only to name a line or a variable for a person."""
+
+import os
+import sys
+from collections.abc import Iterator
+from functools import cache
+from types import CodeType, FrameType
+from typing import Any
+
+import numpy as np
+
+Place = tuple[CodeType, int]
+"""A point in the user's code. It is noted at every step, so its line is looked up only to show."""
+
+_PACKAGE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "")
+_STANDARD_LIBRARY = os.path.join(os.path.dirname(os.__file__), "")
+_PROGRAMS = tuple(_PACKAGE + part for part in ("classroom", "demo", "tutorials"))
+
+
+@cache
+def is_library(filename: str) -> bool:
+    """Whether it is NumPy's or ours. The demo, lessons and exercises count as the user's."""
+    inside = filename.startswith((_PACKAGE, os.path.join(np.__path__[0], "")))
+    return inside and not filename.startswith(_PROGRAMS)
+
+
+def _outwards(frame: FrameType | None) -> Iterator[FrameType]:
+    while frame:
+        yield frame
+        frame = frame.f_back
+
+
+def place(skip: int = 1) -> Place:
+    """Where the user's code called into minigrad, at least `skip` calls back."""
+    frame = sys._getframe(skip)
+    while is_library(frame.f_code.co_filename) and (outer := frame.f_back):
+        frame = outer
+    return frame.f_code, frame.f_lasti
+
+
+def line_of(place: Place) -> int | None:
+    code, offset = place
+    return next((n for start, end, n in code.co_lines() if start <= offset < end), None)
+
+
+def describe(place: Place) -> str:
+    """`file:line`, or the cell and line in a notebook."""
+    file, line = place[0].co_filename, line_of(place)
+    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+    if cell := shell and shell.compile.format_code_name(file):
+        return f"{cell[0]} {cell[1]}, line {line}"
+    return f"{os.path.basename(file)}:{line}"
+
+
+def user_level() -> int:
+    """The `stacklevel` that makes a warning point at the user's code."""
+    files = [frame.f_code.co_filename for frame in _outwards(sys._getframe(1))]
+    return next((level for level, file in enumerate(files, 1) if not is_library(file)), 1)
+
+
+def users_variables() -> Iterator[tuple[str, Any]]:
+    """The variables of the nearest code outside any library, and of its callers, nearest first."""
+    frames = [x for x in _outwards(sys._getframe()) if not is_library(x.f_code.co_filename)]
+    own = [frame for frame in frames if not _is_installed(frame.f_code.co_filename)]
+    home = (own or frames)[0].f_globals if frames else {}
+    for frame in frames:
+        if frame.f_globals is home or frame.f_globals.get("__name__") == "__main__":
+            yield from list(frame.f_locals.items())
+    yield from list(home.items())
+
+
+def _is_installed(file: str) -> bool:
+    return not file.startswith(_PROGRAMS) and (
+        file.startswith(_STANDARD_LIBRARY) or "-packages" in file
+    )
+
+
+def locals_up_to(code: CodeType) -> Iterator[tuple[str, Any]]:
+    """The module and the variables of each caller, nearest first, as far as a call of `code`."""
+    for frame in _outwards(sys._getframe(1)):
+        if frame.f_code is code:
+            break
+        yield frame.f_globals.get("__name__", ""), frame.f_locals
