@@ -42,6 +42,27 @@ def links(page):
     return [urlsplit(address) for address in addresses if address]
 
 
+def excerpts(page):
+    """Each block marked `py`, which quotes the source file that was linked last before it."""
+    source = None
+    for token in tokens(page):
+        for part in token.children or []:
+            if part.attrs.get("href", "").endswith(".py"):
+                source = page.parent / part.attrs["href"]
+        if token.info.strip() == "py":
+            yield pytest.param(source, token.content, id=f"{page.name}:{token.map[0] + 1}")
+
+
+def is_quoted(excerpt, source):
+    """Whether the lines are in the source, in order, with gaps only at `...`."""
+
+    def lines(text):
+        return [line.strip() for line in text.splitlines() if line.strip()]
+
+    parts = [r"(?:.*\n)*?" if x == "..." else re.escape(x) + r"\n" for x in lines(excerpt)]
+    return bool(re.search("^" + "".join(parts), "\n".join([*lines(source), ""]), re.MULTILINE))
+
+
 def anchors(page):
     """The anchors that GitHub, and the site, make from a page's headings."""
     found = tokens(page)
@@ -66,6 +87,18 @@ def test_relative_links_lead_somewhere(page):
             target = page.parent / unquote(link.path) if link.path else page
             assert target.exists(), link.geturl()
             assert not link.fragment or link.fragment in anchors(target), link.geturl()
+
+
+@pytest.mark.parametrize(("source", "excerpt"), [x for page in PAGES for x in excerpts(page)])
+def test_an_excerpt_comes_from_the_file_that_it_links_to(source, excerpt):
+    assert is_quoted(excerpt, source.read_text("utf-8")), f"{source.name} no longer has:\n{excerpt}"
+
+
+def test_an_excerpt_may_leave_lines_out_only_where_it_says_so():
+    source = "a = 1\n\n    b = 2\nc = 3"
+    assert is_quoted("a = 1\nb = 2", source) and is_quoted("a = 1\n...\nc = 3", source)
+    for wrong in ("a = 1\nc = 3", "c = 3\n...\na = 1", "a =", "= 1"):
+        assert not is_quoted(wrong, source)
 
 
 def test_getting_started_prints_what_it_says(capsys):

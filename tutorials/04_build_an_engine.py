@@ -148,17 +148,17 @@ show(mg.draw(out), "neuron")
 # Open minigrad's source beside this lesson; `print(mg.__path__)` tells you where it is. Read
 # these in order, and look for your own few lines inside each.
 #
-# | Find           | In                   | What it adds to yours                           |
-# |----------------|----------------------|-------------------------------------------------|
-# | `Op`           | `ops/op.py`          | works on whole NumPy arrays                     |
-# | `Tensor`   | `core/tensor.py`   | `requires_grad`, to skip what needs no gradient |
-# | `apply`    | `core/tensor.py`   | records an op only if a gradient is wanted      |
-# | `Record`   | `core/tensor.py`   | lets go of its values once it has been used     |
-# | `behind`   | `core/reverse.py`  | lists the leaves too                            |
-# | `sweep`    | `core/reverse.py`  | hooks, and an observer that feeds the pictures  |
-# | `fitted`   | `core/reverse.py`  | new: it undoes broadcasting, as in lesson 5     |
-# | `backward` | `core/backward.py` | tells the ledger what was added to `.grad`      |
-# | `Tape`     | `core/tape.py`     | new: see lesson 7                               |
+# | Find       | In                 | What it adds to yours                             |
+# |------------|--------------------|---------------------------------------------------|
+# | `Op`       | `ops/op.py`        | works on whole NumPy arrays                       |
+# | `Tensor`   | `core/tensor.py`   | `requires_grad`, to skip what needs no gradient   |
+# | `apply`    | `core/tensor.py`   | records an op only if a gradient is wanted        |
+# | `Record`   | `core/tensor.py`   | `edges`, to only the parents that need a gradient |
+# | `behind`   | `core/reverse.py`  | lists the leaves too                              |
+# | `sweep`    | `core/reverse.py`  | hooks, and an observer that feeds the pictures    |
+# | `fitted`   | `core/reverse.py`  | new: it undoes broadcasting, as in lesson 5       |
+# | `backward` | `core/backward.py` | announces what it added, and uses up the records  |
+# | `Tape`     | `core/tape.py`     | new: see lesson 7                                 |
 #
 # Notice that you have written two interfaces. `backward` stores gradients in `.grad`, as PyTorch
 # does. `sweep` just returns them, as TensorFlow's tape does. There is one engine under both.
