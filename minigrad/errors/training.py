@@ -158,13 +158,19 @@ def two_names(first: str, second: str) -> ArgumentError:
     return ArgumentError(f"Give {first} or {second}, not both.")
 
 
-def unknown_settings(names: Sequence[str], known: Sequence[str]) -> ArgumentError:
-    return ArgumentError(f"Unknown settings {sorted(names)}. This optimizer has {sorted(known)}.")
+def too_many_settings(optimizer: object, known: Sequence[str]) -> UnsupportedError:
+    return UnsupportedError(
+        f"{type(optimizer).__name__} takes only params, {', '.join(known)} by position.\n"
+        "Give any other setting by name, as in clipnorm=1.0."
+    )
 
 
-def missing_settings(names: Sequence[str]) -> ArgumentError:
+def wrong_settings(names: Sequence[str], known: Sequence[str]) -> ArgumentError:
+    if unknown := sorted({*names} - {*known, "params", "name"}):
+        return ArgumentError(f"Unknown settings {unknown}. This optimizer has {sorted(known)}.")
+    missing = sorted({*known, "params"} - {*names})
     return ArgumentError(
-        f"One of param_groups lacks {sorted(names)}. Edit a group's entries, and remove none."
+        f"One of param_groups lacks {missing}. Edit a group's entries, and remove none."
     )
 
 

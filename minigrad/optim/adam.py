@@ -1,14 +1,12 @@
 """Adam and AdamW, with PyTorch's formulas."""
 
-from typing import Any, ClassVar, Unpack
+from typing import Any, ClassVar
 
 import numpy as np
 
-from minigrad.engine.tensor import Tensor
 from minigrad.errors.values import bad_value
-from minigrad.optim.groups import SharedOptions
 from minigrad.optim.optimizer import Optimizer
-from minigrad.optim.settings import Settings, attribute, either, number
+from minigrad.optim.settings import Settings, number
 from minigrad.optim.updates import State
 
 
@@ -52,60 +50,19 @@ class Adam(Optimizer):
     def _decayed(self, w: Any, g: Any) -> tuple[Any, Any]:
         return w, g + self.weight_decay * w
 
-    betas: tuple[float, float]
-    eps: float
-    weight_decay: float
-    amsgrad: bool
-    lazy: bool
-    defaults: ClassVar = {
-        "betas": (0.9, 0.999),
-        "eps": 1e-8,
-        "weight_decay": 0.0,
-        "amsgrad": False,
-        "lazy": False,
-    }
-    beta_1, beta_2, epsilon = attribute("betas", 0), attribute("betas", 1), attribute("eps")
+    defaults: ClassVar = {"betas": (0.9, 0.999), "eps": 1e-8, "weight_decay": 0.0}
+    defaults |= {"amsgrad": False, "lazy": False}
+    _aliases: ClassVar = {"epsilon": ("eps", None), "beta_1": ("betas", 0), "beta_2": ("betas", 1)}
     _moments = ("exp_avg", "exp_avg_sq")
 
-    def __init__(
-        self,
-        params: Any = None,
-        lr: float | None = None,
-        betas: tuple[float, float] | None = None,
-        eps: float | None = None,
-        weight_decay: float | None = None,
-        amsgrad: bool = False,
-        *,
-        lazy: bool = False,
-        beta_1: float | None = None,
-        beta_2: float | None = None,
-        epsilon: float | None = None,
-        **options: Unpack[SharedOptions],
-    ) -> None:
-        if betas is not None and np.shape(betas) != (2,):
-            raise bad_value("betas", betas, "a pair, such as (0.9, 0.999)")
-        first, second = (None, None) if betas is None else betas
-        settings = {
-            "betas": (
-                either(0.9, betas=first, beta_1=beta_1),
-                either(0.999, betas=second, beta_2=beta_2),
-            ),
-            "eps": either(1e-8, eps=eps, epsilon=epsilon),
-            "weight_decay": either(self.defaults["weight_decay"], weight_decay=weight_decay),
-            "amsgrad": amsgrad,
-            "lazy": lazy,
-        }
-        super().__init__(params, lr, **settings, **options)
-
-    def _checked(self, group: Settings) -> Settings:
-        group = super()._checked(group)
+    def _check(self, group: Settings) -> None:
         betas = group["betas"]
-        if np.shape(betas) != (2,) or any(number("Each beta", beta) >= 1 for beta in betas):
-            raise bad_value("betas", betas, "two numbers from 0 up to, but not including, 1")
-        return group | {"betas": (float(betas[0]), float(betas[1]))}
+        group["betas"] = tuple(number("Each beta", b) for b in betas) if np.iterable(betas) else ()
+        if len(group["betas"]) != 2 or max(group["betas"]) >= 1:
+            raise bad_value("betas", betas, "a pair of numbers from 0 up to, but not including, 1")
 
-    def _by_rows(self, variable: Tensor) -> bool:
-        return self.lazy
+    def _by_rows(self, variable: Any) -> bool:
+        return bool(self.lazy)
 
 
 class AdamW(Adam):

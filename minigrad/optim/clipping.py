@@ -58,10 +58,9 @@ def by_value(gradient: Tensor, limit: float) -> Tensor:
 def clipped(given: list[Pair], clip: dict[str, float]) -> list[Pair]:
     """The pairs, with their gradients limited in the one way that `clip` names."""
     ((how, limit),) = clip.items()
-    variables, gradients = zip(*given) if given else ((), ())
     with no_grad():
         if how == "global_clipnorm":
-            return list(zip(variables, by_norm(gradients, limit)))
+            return list(zip(dict(given), by_norm([g for _, g in given], limit)))
         if how == "clipnorm":
             return [(w, by_norm([g], limit)[0]) for w, g in given]
         return [(w, by_value(g, limit)) for w, g in given]

@@ -1,8 +1,8 @@
 """An optimizer's variables and settings. Whatever is set either acts or is refused."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, TypedDict
+from inspect import Parameter, Signature
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -12,61 +12,78 @@ from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
 from minigrad.optim import pairs, saving
 from minigrad.optim.accumulator import GradientAccumulator
-from minigrad.optim.settings import Settings, attribute, clip_limit, either, number
-from minigrad.optim.updates import State
+from minigrad.optim.settings import Settings, either, number
 
+CLIPS = ("global_clipnorm", "clipnorm", "clipvalue")
+OPTIONS = (*CLIPS, "gradient_accumulation_steps")
 
-class SharedOptions(TypedDict, total=False):
-    learning_rate: float | None
-    global_clipnorm: float | None
-    clipnorm: float | None
-    clipvalue: float | None
-    gradient_accumulation_steps: int | None
-
-
-@dataclass
-class Progress:
-    """All that an update changes, besides the weights."""
-
-    states: dict[Tensor, State] = field(default_factory=dict)
-    iterations: int = 0
-    pending: GradientAccumulator = field(default_factory=GradientAccumulator)
-    group: Settings | None = None  # during `update`, the group of the parameter in hand
-
-
-FIELDS = {"param_groups", "_checked_groups", "_group_of", "_variables"}
-FIELDS |= {"_progress", "_loaded", "_clip", "_every"}
+FIELDS = {"param_groups", "_variables", "_seen", "_settings", *(f"_{k}" for k in saving.PARTS)}
 """Every optimizer's instance attributes. Any other was added by a user's subclass."""
 
+_SETTABLE = {*FIELDS, "iterations", "gradient_accumulation_steps"}
 
-def _is_settable(kind: type, name: str) -> bool:
-    known = getattr(kind, name, None)
-    return callable(known) or (isinstance(known, property) and known.fset is not None)
+
+class _Setting:
+    """A setting: inside `update`, of that parameter's group, and otherwise of the first group."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    # There is no `__set__`, so the plain attributes that `update` is given are found before this.
+    def __get__(self, optimizer: Any, kind: type) -> Any:
+        if optimizer is None:
+            return self
+        if self.name in optimizer._aliases:
+            name, half = optimizer._aliases[self.name]
+            return getattr(optimizer, name) if half is None else getattr(optimizer, name)[half]
+        return (optimizer._clip if self.name in CLIPS else optimizer.param_groups[0]).get(self.name)
+
+
+def _edited(group: Settings, name: str, half: int | None, new: Any) -> Settings:
+    whole = new if half is None else (*group[name][:half], new, *group[name][half + 1 :])
+    return group | {name: whole}
 
 
 class Grouped(Picklable):
-    """The half of `Optimizer` that sets it up."""
+    """The half of `Optimizer` that sets it up, from the class's table of `defaults`."""
 
     defaults: ClassVar[Settings] = {"lr": 0.001}
     _built_in: ClassVar[bool] = False
+    __signature__: ClassVar[Signature | None]
+    # Keras's names: the setting that each stands for and, in a pair, which half.
+    _aliases: ClassVar[dict[str, Any]] = {"learning_rate": ("lr", None)}
 
     def __init_subclass__(cls) -> None:
+        parent: Any = super(cls, cls)
+        cls.defaults, cls._aliases = parent.defaults | cls.defaults, parent._aliases | cls._aliases
         cls._built_in = cls.__module__.startswith("minigrad.optim.")
-        inherited: Settings = getattr(super(cls, cls), "defaults")  # noqa: B009
-        cls.defaults = inherited | cls.defaults
-        for name in cls.defaults.keys() - inherited.keys():
-            setattr(cls, name, attribute(name))
+        for name in {*cls.defaults, *cls._aliases, *CLIPS} - {*dir(cls)}:
+            setattr(cls, name, _Setting(name))
+        ordered = {"params": None, **cls.defaults} if cls._built_in else {}
+        shown = [Parameter(k, Parameter.POSITIONAL_OR_KEYWORD, default=ordered[k]) for k in ordered]
+        shown.append(Parameter("options", Parameter.VAR_KEYWORD))
+        cls.__signature__ = Signature(shown) if ordered else None
 
-    def __init__(self, params: Any = None, lr: float | None = None, **options: Any) -> None:
+    def __init__(self, params: Any = None, *settings: Any, **options: Any) -> None:
+        if len(settings) > len(self.defaults):
+            raise mistakes.too_many_settings(self, list(self.defaults))
+        for name, setting in zip(self.defaults, settings):
+            options[name] = either(None, **{"an argument": setting, name: options.get(name)})
         if isinstance(params, int | float | np.number):  # SGD(0.1), as in Keras
-            params, lr = None, either(None, **{"a first argument": params, "lr": lr})
-        lr = either(self.defaults["lr"], lr=lr, learning_rate=options.pop("learning_rate", None))
-        self._progress = Progress()
-        self._loaded: list[tuple[tuple[int, ...], State]] = []  # a state that awaits `build`
-        self._clip: dict[str, float] = {}
-        for name in ("global_clipnorm", "clipnorm", "clipvalue", "gradient_accumulation_steps"):
-            setattr(self, name, options.pop(name, None))
-        self._set_groups([self._checked({**self.defaults, **options, "lr": lr, "params": []})])
+            options["lr"] = either(None, **{"a first argument": params, "lr": options.get("lr")})
+            params = None
+        others = {k: options.pop(k, None) for k in (*self._aliases, *OPTIONS)}
+        for alias, (name, _) in self._aliases.items():
+            either(None, **{name: options.get(name), alias: others[alias]})
+        optional = self.defaults if self._built_in else ["lr"]  # where None means the default
+        given = {k: v for k, v in options.items() if v is not None or k not in optional}
+        self._set_groups([self._checked(self.defaults | given | {"params": []})])
+        # A state that is loaded before `build` waits in `_shapes` and `_states`.
+        vars(self).update(_shapes=[], _states=[], _pending=GradientAccumulator())
+        vars(self).update(_iterations=0, _clip={}, _every=1)
+        for name, setting in others.items():
+            if setting is not None:
+                setattr(self, name, setting)
         if params is not None:
             self.build(params)
 
@@ -77,69 +94,80 @@ class Grouped(Picklable):
         """
         given = pairs.as_list(variables, "parameters")
         if self._variables:
-            pairs.check_variables(given)
-            for variable in given:
-                if variable not in self._progress.states:
-                    raise mistakes.unknown_variable(variable)
+            pairs.check_variables(given, self._variables)
             if any(new is not old for new, old in zip(given, self._variables)):
                 raise mistakes.rebuilt()
             return
-        grouped = bool(given) and all(isinstance(group, dict) for group in given)
-        groups = [
-            self._checked(self.param_groups[0] | group)
-            for group in (given if grouped else [{"params": given}])
-        ]
-        flat = [variable for group in groups for variable in group["params"]]
-        if not flat:
+        given = given if all(isinstance(group, dict) for group in given) else [{"params": given}]
+        groups = [self._checked(self.param_groups[0] | group) for group in given]
+        if not (flat := [variable for group in groups for variable in group["params"]]):
             raise mistakes.no_parameters()
-        pairs.check_variables(flat)
-        if self._loaded:
-            saving.check_fit([shape for shape, _ in self._loaded], [len(self._loaded)], groups)
-        states = [state for _, state in self._loaded] or [{"step": 0} for _ in flat]
-        self._progress.states, self._loaded = dict(zip(flat, states)), []
+        pairs.check_variables(flat, {})
+        if self._shapes:
+            saving.check_fit(self._shapes, [len(self._shapes)], groups)
+        else:
+            vars(self).update(_shapes=[w.shape for w in flat], _states=[{"step": 0} for _ in flat])
         self._set_groups(groups)
 
     def _set_groups(self, groups: list[Settings]) -> None:
-        self.param_groups, self._variables = groups, [w for g in groups for w in g["params"]]
-        self._checked_groups: list[Settings] = []
+        positions = {w: n for n, w in enumerate(w for group in groups for w in group["params"])}
+        self.param_groups, self._variables = groups, positions
+        vars(self).update(_seen=None, _settings=[])
 
-    def _check_groups(self) -> None:
-        """Take up any edit of `param_groups`. Updates read the checked copy, never the original."""
+    def _current_settings(self) -> Any:
+        """For each variable, an optimizer of this kind that holds only its group's settings.
+
+        They are checked copies, made again after any edit of `param_groups`.
+        """
         try:
-            if self.param_groups == self._checked_groups:
-                return
+            if self.param_groups == self._seen:
+                return self._settings
         except ValueError:  # an array or another tensor was put in, and == has no one answer
             pass
         groups = [self._checked(group) for group in self.param_groups]
         if [id(w) for group in groups for w in group["params"]] != list(map(id, self._variables)):
             raise mistakes.rebuilt()
-        self._group_of = {w: group for group in groups for w in group["params"]}
+        settings: list[Any] = []
         for group, checked in zip(self.param_groups, groups):
-            group.update({name: checked[name] for name in self.defaults})
-        self._checked_groups = groups
+            own = object.__new__(type(self))
+            vars(own).update({name: checked[name] for name in self.defaults})
+            group.update(vars(own))
+            settings += [own] * len(checked["params"])
+        vars(self).update(_settings=settings, _seen=groups)
+        return settings
 
     def _checked(self, group: Settings) -> Settings:
         """A copy of a group, with Python numbers, unless it makes no sense."""
-        if unknown := group.keys() - self.defaults.keys() - {"params", "name"}:
-            raise mistakes.unknown_settings(list(unknown), list(self.defaults))
-        if missing := {"params", *self.defaults} - group.keys():
-            raise mistakes.missing_settings(list(missing))
+        if (group.keys() ^ self.defaults.keys()) - {"name"} != {"params"}:
+            raise mistakes.wrong_settings(list(group), list(self.defaults))
         params = [group["params"]] if isinstance(group["params"], Tensor) else group["params"]
         group = group | {"params": pairs.as_list(params, "parameters")}
         for name, default in self.defaults.items():
             if name == "lr" or (isinstance(default, float) and default >= 0):
                 group[name] = number(name, group[name])
+        self._check(group)
         return group
 
-    def __setattr__(self, name: str, new: Any) -> None:
-        if self._built_in and name not in FIELDS and not _is_settable(type(self), name):
-            raise mistakes.unknown_attribute(self, name, list(self.defaults))
-        super().__setattr__(name, new)
+    def _check(self, group: Settings) -> None:
+        """Refuse, or tidy in place, the settings that only this kind of optimizer has."""
 
-    lr = learning_rate = attribute("lr")
-    global_clipnorm = clip_limit("global_clipnorm")
-    clipnorm = clip_limit("clipnorm")
-    clipvalue = clip_limit("clipvalue")
+    if TYPE_CHECKING:  # each setting is an attribute
+
+        def __getattr__(self, name: str) -> Any: ...
+
+    def __setattr__(self, name: str, new: Any) -> None:
+        name, half = self._aliases.get(name, (name, None))
+        if name in self.defaults:
+            edited = [self._checked(_edited(group, name, half, new)) for group in self.param_groups]
+            for group, checked in zip(self.param_groups, edited):
+                group[name] = checked[name]
+        elif name in CLIPS:
+            either(None, **(limits := self._clip | {name: new}))
+            self._clip: Any = {k: number(k, v, True) for k, v in limits.items() if v is not None}
+        elif name in _SETTABLE or not self._built_in or callable(getattr(self, name, None)):
+            super().__setattr__(name, new)
+        else:
+            raise mistakes.unknown_attribute(self, name, list(self.defaults))
 
     @property
     def gradient_accumulation_steps(self) -> int | None:
@@ -150,18 +178,18 @@ class Grouped(Picklable):
     def gradient_accumulation_steps(self, every: int | None) -> None:
         if every is not None and (not isinstance(every, int | np.integer) or every < 1):
             raise bad_value("gradient_accumulation_steps", every, "a whole number, 1 or more")
-        if self._progress.pending.count and every != self.gradient_accumulation_steps:
+        if self._pending.count and every != self.gradient_accumulation_steps:
             raise mistakes.accumulation_under_way()
         self._every: int = int(every or 1)
 
     @property
     def iterations(self) -> int:
         """How many updates have been made."""
-        return self._progress.iterations
+        return self._iterations
 
     @iterations.setter
     def iterations(self, count: int) -> None:
-        self._progress.iterations = int(number("iterations", count))
+        self._iterations: int = int(number("iterations", count))
 
     def __repr__(self) -> str:
         shown = {**self.param_groups[0], **self._clip}

@@ -7,7 +7,6 @@ The two styles differ only in where the gradients come from: `step()` reads each
 import copy
 from collections.abc import Iterable, Mapping
 from functools import partial
-from operator import setitem
 from typing import Any, ClassVar
 
 import numpy as np
@@ -22,22 +21,10 @@ from minigrad.engine.tensor import Tensor
 from minigrad.errors import training as mistakes
 from minigrad.optim import clipping, pairs, saving
 from minigrad.optim.accumulator import GradientAccumulator
-from minigrad.optim.groups import FIELDS, Grouped, Progress
+from minigrad.optim.groups import FIELDS, Grouped
 from minigrad.optim.pairs import Pair
 from minigrad.optim.saving import Snapshot
-from minigrad.optim.updates import (
-    AT_LEAST_FLOAT32,
-    AT_LEAST_FLOAT64,
-    State,
-    Widening,
-    Write,
-    commit,
-    narrowed,
-    on_copies,
-    on_rows,
-)
-
-_set = object.__setattr__
+from minigrad.optim.updates import State, Write, commit, narrowed, on_copies, on_rows
 
 
 class Optimizer(Grouped):
@@ -101,12 +88,14 @@ class Optimizer(Grouped):
             closure: If given, it is called first to compute the loss, which is returned.
             weight: This micro-batch's share, under `gradient_accumulation_steps`.
         """
-        loss = None if closure is None else enable_grad()(closure)()
+        if closure is not None:
+            loss = enable_grad()(closure)()
+            Optimizer.step(self, weight=weight)
+            return loss
         given = [(w, w._grad) for w in self._variables if w._grad is not None]
         if not given or (pairs.wasted(given[0]) and all(map(pairs.wasted, given))):
             raise pairs.why_no_gradients(self._variables)
         self._receive("step", given, weight)
-        return loss
 
     # TensorFlow's style.
 
@@ -131,7 +120,7 @@ class Optimizer(Grouped):
         self._apply(*pairs.as_lists(grads, trainable_variables, self._variables), weight)
 
     def _apply(self, gradients: list[Any], variables: list[Any], weight: float) -> None:
-        given = pairs.matched(gradients, variables, self._progress.states)
+        given = pairs.matched(gradients, variables, self._variables)
         if not self._variables:
             self.build(variables)
         self._receive("apply_gradients", given, weight)
@@ -141,65 +130,55 @@ class Optimizer(Grouped):
     def _receive(self, event: str, given: list[Pair], weight: float) -> None:
         """Update now, or add to the accumulation and update if that completes it."""
         announce("before step", given)
-        self._check_groups()
         if self._every == 1:
-            self._update_all(given, self._progress.pending)
+            self._update_all(given, self._pending)
         else:
-            self._add_to_pending(given, weight)
+            self._current_settings()
+            by_variable, pending = dict(given), copy.copy(self._pending)
+            pending.add([by_variable.get(w) for w in self._variables], weight)
+            self._update_from(pending, self._every)
         announce(event, given)
-
-    def _add_to_pending(self, given: list[Pair], weight: float) -> None:
-        by_variable, pending = dict(given), copy.copy(self._progress.pending)
-        pending.add([by_variable.get(w) for w in self._variables], weight)
-        if pending.count < self._every:
-            self._progress.pending = pending
-        else:
-            self._update_from(pending)
 
     def flush(self) -> None:
         """Under `gradient_accumulation_steps`, update now with whatever has been accumulated."""
-        if self._progress.pending.count:
-            self._check_groups()
-            self._update_from(self._progress.pending)
+        self._update_from(self._pending, 1)
 
-    def _update_from(self, pending: GradientAccumulator) -> None:
-        given = [(w, g) for w, g in zip(self._variables, pending.result()) if g is not None]
-        self._update_all(given, GradientAccumulator())
+    def _update_from(self, pending: GradientAccumulator, needed: int) -> None:
+        if pending.count < needed:
+            self._pending: GradientAccumulator = pending
+        else:
+            given = [(w, g) for w, g in zip(self._variables, pending.result()) if g is not None]
+            self._update_all(given, GradientAccumulator())
 
     @np.errstate(all="ignore", over="raise")
     def _update_all(self, given: list[Pair], pending: GradientAccumulator) -> None:
         """Work out every change before making any, so that an error changes nothing."""
         try:
-            commit(self._plan(given, pending, AT_LEAST_FLOAT32))
+            commit(self._plan(given, pending, least=4))
         except FloatingPointError:  # an infinite moment would freeze its weight for ever
             with np.errstate(all="ignore"):
-                commit(self._plan(given, pending, AT_LEAST_FLOAT64))
-        finally:
-            self._progress.group = None
+                commit(self._plan(given, pending, least=8))
 
-    def _plan(
-        self, given: list[Pair], pending: GradientAccumulator, wider: Widening
-    ) -> list[Write]:
-        progress, states, plan = self._progress, self._progress.states.copy(), []
+    def _plan(self, given: list[Pair], pending: GradientAccumulator, least: int) -> list[Write]:
+        """The writes of one update, computed in floats of `least` bytes or more."""
+        states, settings, plan = self._states.copy(), self._current_settings(), []
         for w, g in clipping.clipped(given, self._clip) if self._clip else given:
-            progress.group = self._group_of[w]
-            state = states[w] = dict(states[w], step=states[w]["step"] + 1)
-            if isinstance(g, IndexedSlices) and self._by_rows(w):
-                plan += on_rows(partial(self._new, wider), w, g, state)
+            own = settings[n := self._variables[w]]
+            state = states[n] = dict(states[n], step=states[n]["step"] + 1)
+            if isinstance(g, IndexedSlices) and own._by_rows(w):
+                plan += on_rows(partial(self._new, own, least), w, g, state)
             else:
-                plan.append((storage.replace, w, self._new(wider, w._value, g._value, state), None))
-        return [
-            *plan,
-            (_set, self, "_progress", Progress(states, progress.iterations + 1, pending)),
-        ]
+                plan.append((storage.replace, w, self._new(own, least, w._value, g._value, state)))
+        after = {"_states": states, "_iterations": self._iterations + 1, "_pending": pending}
+        return [*plan, (vars(self).update, after)]
 
-    def _new(self, wider: Widening, w: Any, g: Any, state: State) -> Any:
-        """One parameter's new weights, from `update`."""
-        if self._built_in and w.dtype is g.dtype and w.dtype not in wider:
-            new = self.update(w, g, state)
-        else:
-            update = self.update if self._built_in else partial(on_copies, self.update)
-            dtype = wider.get(w.dtype, w.dtype)
+    def _new(self, own: Any, least: int, w: Any, g: Any, state: State) -> Any:
+        """One parameter's new weights, from `update` under its `own` settings."""
+        update = own.update if self._built_in else partial(on_copies, self, own)
+        if w.dtype is g.dtype and w.itemsize >= least:
+            new = update(w, g, state)
+        else:  # in float16, Adam's `eps` and 0.0001² are both 0
+            dtype = np.promote_types(w.dtype, f"f{least}")
             new = update(np.asarray(w, dtype), np.asarray(g, dtype), state)
         return new if new.dtype is w.dtype else narrowed(new, w.dtype, state, self._built_in)
 
@@ -209,60 +188,32 @@ class Optimizer(Grouped):
     def state(self) -> dict[Tensor, State]:
         """A read-only copy of each variable's step count and moments, under PyTorch's names."""
         return {
-            variable: {
-                name: saving.read_only(part) if isinstance(part, np.ndarray) else part
-                for name, part in state.items()
-            }
-            for variable, state in self._progress.states.items()
+            w: {k: saving.read_only(x) if isinstance(x, np.ndarray) else x for k, x in kept.items()}
+            for w, kept in zip(self._variables, self._states)
         }
 
     def state_dict(self) -> dict[str, NDArray[Any]]:
         """A read-only copy of the settings, counts and moments, flat for `np.savez` to write."""
-        return saving.to_arrays(type(self).__name__, self._snapshot())
+        return saving.to_arrays(type(self).__name__, Optimizer.__getstate__(self))
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Resume from a `state_dict()`, or from the result of `np.load`."""
-        loaded = saving.from_arrays(type(self).__name__, state, self._snapshot())
+        loaded = saving.from_arrays(type(self).__name__, state, self.param_groups)
+        if not loaded["shapes"] and self._variables:  # it was saved before `build`
+            loaded |= {"shapes": self._shapes, "states": [{"step": 0} for _ in self._shapes]}
         if self._built_in:
             saving.check_moments(loaded, self._moments)
-        groups = [self._checked(group) for group in loaded["param_groups"]]
-        plan: list[Write] = [
-            (setitem, group, name, new[name])
-            for group, new in zip(self.param_groups, groups)
-            for name in self.defaults
-        ]
-        commit(plan + self._restoring(loaded))
-
-    def _snapshot(self) -> Snapshot:
-        states, loaded = self._progress.states, self._loaded
-        return {
-            "param_groups": self.param_groups,
-            "shapes": [variable.shape for variable in states] or [shape for shape, _ in loaded],
-            "states": list(states.values()) or [state for _, state in loaded],
-            "iterations": self.iterations,
-            "clip": self._clip,
-            "gradient_accumulation_steps": self._every,
-            "pending": self._progress.pending,
-        }
-
-    def _restoring(self, saved: Snapshot) -> list[Write]:
-        states = dict(
-            zip(self._variables, saved["states"] or [{"step": 0} for _ in self._variables])
-        )
-        attributes = {
-            "_progress": Progress(states, saved["iterations"], saved["pending"]),
-            "_loaded": [] if states else list(zip(saved["shapes"], saved["states"])),
-            "_clip": saved["clip"],
-            "_every": saved["gradient_accumulation_steps"],
-        }
-        return [(setattr, self, name, new) for name, new in attributes.items()]
+        plan: list[Write] = [(vars(self).update, {f"_{k}": loaded[k] for k in saving.PARTS})]
+        for group, new in zip(self.param_groups, map(self._checked, loaded["param_groups"])):
+            plan.append((group.update, {name: new[name] for name in self.defaults}))
+        commit(plan)
 
     def __getstate__(self) -> Snapshot:
+        parts = {name: getattr(self, f"_{name}") for name in saving.PARTS}
         added = {k: v for k, v in vars(self).items() if k not in FIELDS}
-        return {"version": saving.VERSION, **self._snapshot(), "attributes": added}
+        return {"version": 1, "param_groups": self.param_groups, **parts, "attributes": added}
 
     def __setstate__(self, state: Snapshot) -> None:
         state = saving.upgraded(state)
-        vars(self).update(state["attributes"])
+        vars(self).update(state["attributes"], **{f"_{k}": state[k] for k in saving.PARTS})
         self._set_groups(state["param_groups"])
-        commit(self._restoring(state))

@@ -1,6 +1,6 @@
 """Checking that each gradient is paired with the right variable, before anything is changed."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Mapping
 from operator import length_hint
 from typing import Any
 
@@ -16,18 +16,16 @@ Pair = tuple[Tensor, Tensor]
 
 
 def as_list(things: Any, what: str) -> list[Any]:
-    if type(things) is list:
-        return things.copy()
     if isinstance(things, Tensor):
         raise mistakes.bare_tensor(what)
     if isinstance(things, set | frozenset):
         raise mistakes.unordered(what)
-    if not isinstance(things, Iterable):
+    if not hasattr(things, "__iter__"):
         raise mistakes.not_a_parameter(things)
     return list(things.values() if isinstance(things, dict) else things)
 
 
-def as_lists(grads: Any, variables: Any, built: list[Tensor]) -> tuple[list[Any], list[Any]]:
+def as_lists(grads: Any, variables: Any, built: Any) -> tuple[list[Any], list[Any]]:
     """The arguments of `apply`, as two lists."""
     if isinstance(grads, Mapping) and isinstance(variables, Mapping):
         grads = nested.like(dict.fromkeys(variables, 0), grads)
@@ -38,47 +36,43 @@ def as_lists(grads: Any, variables: Any, built: list[Tensor]) -> tuple[list[Any]
         raise mistakes.pairs_to_apply()
     if variables is None and not built:
         raise mistakes.not_built("apply(grads)")
-    return gradients, built if variables is None else as_list(variables, "variables")
+    return gradients, as_list([*built] if variables is None else variables, "variables")
 
 
 def unzip(pairs: Any) -> tuple[list[Any], list[Any]]:
     """`zip(*pairs)`, with an error for each way that it goes wrong."""
-    if type(pairs) is zip:
-        # A zip stops silently at the shorter list, but will show us its two iterators.
-        sides: Any = pairs.__reduce__()[1]
-        if len(sides) == 2 and sides[0] is not sides[1]:
-            lengths = length_hint(sides[0], -1), length_hint(sides[1], -1)
-            if lengths[0] == lengths[1] > 0:
-                return list(sides[0]), list(sides[1])
-            if lengths[0] != lengths[1] and -1 not in lengths:
-                raise mistakes.unequal_lengths(*lengths)
-    pairs = as_list(pairs, "(gradient, variable) pairs")
-    if not pairs:
+    # A zip stops silently at the shorter list. Its pickled form is the only way to see both.
+    sides: Any = pairs.__reduce__()[1] if type(pairs) is zip else ()
+    if len(sides) == 2 and sides[0] is not sides[1]:
+        lengths = length_hint(sides[0], -1), length_hint(sides[1], -1)
+        if any(lengths) and -1 not in lengths:
+            return list(sides[0]), list(sides[1])
+    if not (pairs := as_list(pairs, "(gradient, variable) pairs")):
         raise mistakes.exhausted()
-    for pair in pairs:
-        if not isinstance(pair, tuple | list) or len(pair) != 2:
-            raise mistakes.not_pairs()
+    if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+        raise mistakes.not_pairs()
     return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
 
 
 def _is_variable(thing: Any) -> bool:
-    if not isinstance(thing, Tensor) or thing._record is not None:
-        return False
-    return thing._is_source or isinstance(thing, Variable)
+    is_leaf = isinstance(thing, Tensor) and thing._record is None
+    return is_leaf and (thing._is_source or isinstance(thing, Variable))
 
 
 def _was_source(thing: Any) -> bool:
     return _is_variable(thing) and thing._book is not None and bool(thing._book.returned[0])
 
 
-def check_variables(variables: list[Any]) -> None:
-    """Each must be a leaf that can have a gradient, and appear once."""
+def check_variables(variables: list[Any], known: dict[Tensor, int]) -> None:
+    """Each must be a leaf that can have a gradient, appear once, and be among any `known`."""
     seen: set[Tensor] = set()
     for variable in variables:
         if not _is_variable(variable) or variable.dtype.kind != "f":
             raise mistakes.not_a_parameter(variable)
         if variable in seen:
             raise mistakes.twice(variable)
+        if known and variable not in known:
+            raise mistakes.unknown_variable(variable)
         seen.add(variable)
 
 
@@ -91,44 +85,26 @@ def matched(gradients: list[Any], variables: list[Any], known: dict[Tensor, Any]
     except TypeError:  # arrays are not hashable, and not variables
         usual = False
     if not usual:
-        _check_strangers(gradients, variables, known)
+        for g, w in zip(gradients, variables):
+            if any(looks(g) and not looks(w) for looks in (_is_variable, _was_source)):
+                raise mistakes.swapped()
+        check_variables(variables, known)
 
     pairs = []
-    for variable, gradient in zip(variables, gradients):
-        if gradient is None:
+    for position, (w, g) in enumerate(zip(variables, gradients)):
+        if g is None:
             continue
-        if not (isinstance(gradient, Tensor) and (of := gradient._grad_of) and of() is variable):
-            gradient = _fitting(gradient, variable, variables, known)
-        pairs.append((variable, gradient))
+        gradient = g if isinstance(g, Tensor) else Tensor(g)
+        if (source := gradient._grad_of and gradient._grad_of()) is not w:
+            if gradient.shape != w.shape:
+                raise mistakes.misaligned_shape(position, gradient.shape, w)
+            # A gradient from another model is fine: a copy may compute what the original applies.
+            if source is not None and source in (known or set(variables)):
+                raise mistakes.misaligned_source(position, source, w)
+        pairs.append((w, gradient))
     if not pairs:
         raise mistakes.all_none()
     return pairs
-
-
-def _fitting(given: Any, variable: Tensor, variables: list[Any], known: Container[Any]) -> Tensor:
-    """A gradient that is not marked as this variable's own, if nothing shows it to be wrong."""
-    gradient = given if isinstance(given, Tensor) else Tensor(given)
-    source = gradient._grad_of and gradient._grad_of()
-    misshapen = gradient.shape != variable.shape
-    # A gradient from another model is fine: a copy may compute what the original applies.
-    if misshapen or (source is not None and source in (known or set(variables))):
-        position = [each is variable for each in variables].index(True)
-        if misshapen:
-            raise mistakes.misaligned_shape(position, gradient.shape, variable)
-        raise mistakes.misaligned_source(position, source, variable)
-    return gradient
-
-
-def _check_strangers(gradients: list[Any], variables: list[Any], known: dict[Tensor, Any]) -> None:
-    for gradient, variable in zip(gradients, variables):
-        if _is_variable(gradient) and not _is_variable(variable):
-            raise mistakes.swapped()
-        if _was_source(gradient) and not _was_source(variable):
-            raise mistakes.swapped()
-    check_variables(variables)
-    for variable in variables:
-        if known and variable not in known:
-            raise mistakes.unknown_variable(variable)
 
 
 def wasted(pair: Pair) -> bool:
@@ -136,7 +112,7 @@ def wasted(pair: Pair) -> bool:
     return (book := pair[0]._book) is not None and not book.entries and book.wasted
 
 
-def why_no_gradients(variables: list[Tensor]) -> MinigradError:
+def why_no_gradients(variables: dict[Tensor, int]) -> MinigradError:
     """The error for a `step()` that has nothing to step with."""
     if not variables:
         return mistakes.not_built("step()")

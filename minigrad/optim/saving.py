@@ -26,7 +26,8 @@ from minigrad.optim.settings import Settings
 Snapshot = dict[str, Any]
 """All that an optimizer holds, under public names. It is what a pickle stores."""
 
-VERSION = 1
+PARTS = ("shapes", "states", "iterations", "clip", "every", "pending")
+"""The entries of a snapshot that the optimizer keeps as `_shapes`, `_states` and so on."""
 
 
 def read_only(part: Any) -> NDArray[Any]:
@@ -46,7 +47,7 @@ def to_arrays(kind: str, snapshot: Snapshot) -> dict[str, NDArray[Any]]:
         "optimizer": kind,
         "iterations": snapshot["iterations"],
         "sizes": [len(g["params"]) for g in groups] if groups[1:] else [len(snapshot["shapes"])],
-        "pending.every": snapshot["gradient_accumulation_steps"],
+        "pending.every": snapshot["every"],
         "pending.count": pending.count,
         "pending.weight": pending.total_weight,
     }
@@ -70,8 +71,8 @@ def to_arrays(kind: str, snapshot: Snapshot) -> dict[str, NDArray[Any]]:
     return {key: read_only(part) for key, part in flat.items()}
 
 
-def from_arrays(kind: str, saved: Mapping[str, Any], current: Snapshot) -> Snapshot:
-    """The snapshot that `saved` holds, if it fits the optimizer that `current` is of."""
+def from_arrays(kind: str, saved: Mapping[str, Any], groups: list[Settings]) -> Snapshot:
+    """The snapshot that `saved` holds, if it fits an optimizer with these groups."""
     if not isinstance(saved, Mapping):
         raise mistakes.not_a_state(saved)
     unread = {key: np.array(saved[key]) for key in saved}
@@ -92,7 +93,6 @@ def from_arrays(kind: str, saved: Mapping[str, Any], current: Snapshot) -> Snaps
         raise mistakes.state_mismatch(f"it is from {saved_kind}, not {kind}")
     shapes = [tuple(take(f"shapes.{n}").tolist()) for n in range(len(keys.get("shapes.", [])))]
     sizes = take("sizes").tolist() if "sizes" in unread else None  # 0.1.0 did not save them
-    groups = current["param_groups"]
     if shapes and any(group["params"] for group in groups):
         check_fit(shapes, sizes, groups)
     plain = take("plain").tolist() if "plain" in unread else []
@@ -104,16 +104,14 @@ def from_arrays(kind: str, saved: Mapping[str, Any], current: Snapshot) -> Snaps
     if pending.count:
         pending._sums = [_sum(under(f"pending.{n}."), shape) for n, shape in enumerate(shapes)]
         pending._nesting = list(range(len(shapes)))
+    read = [{k: take(f"groups.{n}.{k}").tolist() for k in _names(g)} for n, g in enumerate(groups)]
     snapshot = {
-        "param_groups": [
-            group | {name: take(f"groups.{g}.{name}").tolist() for name in _names(group)}
-            for g, group in enumerate(groups)
-        ],
+        "param_groups": [group | settings for group, settings in zip(groups, read)],
         "shapes": shapes,
         "states": [under(f"state.{n}.") for n in range(len(shapes))],
         "iterations": int(take("iterations")),
         "clip": {name: float(limit) for name, limit in under("clip.").items()},
-        "gradient_accumulation_steps": int(take("pending.every")),
+        "every": int(take("pending.every")),
         "pending": pending,
     }
     if unread:
@@ -129,9 +127,7 @@ def _sum(parts: dict[str, Any], shape: tuple[int, ...]) -> Tensor | None:
     return Tensor(parts["sum"]) if parts else None
 
 
-def check_fit(
-    shapes: list[tuple[int, ...]], sizes: list[int] | None, groups: list[Settings]
-) -> None:
+def check_fit(shapes: list[Any], sizes: list[int] | None, groups: list[Settings]) -> None:
     """Refuse a state that is for other variables, or for the same ones grouped another way."""
     if shapes != (actual := [w.shape for group in groups for w in group["params"]]):
         raise mistakes.state_mismatch(f"it is for the shapes {shapes}, and not {actual}")
@@ -150,26 +146,16 @@ def check_moments(snapshot: Snapshot, needed: tuple[str, ...]) -> None:
 def upgraded(state: dict[str, Any]) -> Snapshot:
     """A pickle's state as a snapshot. Version 0.1.0 pickled `vars(optimizer)`."""
     if "version" in state:
-        if state["version"] > VERSION:
+        if state["version"] > 1:
             raise mistakes.state_mismatch("it is from a newer minigrad")
         return state
-    renamed = {"states": "_states", "clip": "_clip", "pending": "_accumulator"}
-    snapshot = {new: state[old] for new, old in renamed.items()} | {
-        # Keys that never had any effect would now be refused.
-        "param_groups": [
-            {k: v for k, v in group.items() if k in {*state["_defaults"], "params", "name"}}
-            for group in state["param_groups"]
-        ],
-        "shapes": [variable.shape for variable in state["_variables"]] or state["_saved_shapes"],
-        "iterations": state["iterations"],
-        "gradient_accumulation_steps": state["_every"],
-        "attributes": {
-            k: v
-            for k, v in state.items()
-            if k[0] != "_" and k not in ("param_groups", "iterations")
-        },
-    }
-    return _without_extra_axes(snapshot)
+    snapshot = {k.lstrip("_"): part for k, part in state.items() if k[0] == "_"}
+    added = {k: part for k, part in state.items() if k[0] != "_"}
+    known = {*snapshot["defaults"], "params", "name"}  # other keys had no effect, and are refused
+    groups = [{k: group[k] for k in group if k in known} for group in added.pop("param_groups")]
+    snapshot["shapes"] = [w.shape for w in snapshot["variables"]] or snapshot["saved_shapes"]
+    snapshot |= {"iterations": added.pop("iterations"), "pending": snapshot["accumulator"]}
+    return _without_extra_axes(snapshot | {"param_groups": groups, "attributes": added})
 
 
 def _without_extra_axes(snapshot: Snapshot) -> Snapshot:

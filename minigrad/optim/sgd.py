@@ -1,11 +1,9 @@
 """Stochastic gradient descent, with PyTorch's formulas."""
 
 import math
-from typing import Any, ClassVar, Unpack
+from typing import Any, ClassVar
 
-from minigrad.engine.tensor import Tensor
 from minigrad.errors.values import bad_value
-from minigrad.optim.groups import SharedOptions
 from minigrad.optim.optimizer import Optimizer
 from minigrad.optim.settings import Settings
 from minigrad.optim.updates import State
@@ -41,32 +39,13 @@ class SGD(Optimizer):
             g = g + self.momentum * velocity if self.nesterov else velocity
         return w - self.lr * g
 
-    momentum: float
-    dampening: float
-    weight_decay: float
-    nesterov: bool
     defaults: ClassVar = {"momentum": 0.0, "dampening": 0.0, "weight_decay": 0.0, "nesterov": False}
 
-    def __init__(
-        self,
-        params: Any = None,
-        lr: float | None = None,
-        momentum: float = 0.0,
-        dampening: float = 0.0,
-        weight_decay: float = 0.0,
-        nesterov: bool = False,
-        **options: Unpack[SharedOptions],
-    ) -> None:
-        settings = {"momentum": momentum, "dampening": dampening, "weight_decay": weight_decay}
-        super().__init__(params, lr, **settings, nesterov=nesterov, **options)
-
-    def _checked(self, group: Settings) -> Settings:
-        group = super()._checked(group)
+    def _check(self, group: Settings) -> None:
         if group["nesterov"] and (not group["momentum"] or group["dampening"]):
             raise bad_value("nesterov", True, "False unless momentum > 0 and dampening is 0")
-        return group
 
-    def _by_rows(self, variable: Tensor) -> bool:
+    def _by_rows(self, variable: Any) -> bool:
         # A row with no gradient stays where it is. On a tiny table, skipping it saves no time.
         plain = type(self).update is SGD.update and not (self.momentum or self.weight_decay)
         return plain and math.prod(variable.shape) > 2048

@@ -2,6 +2,8 @@
 
 import copy
 from collections.abc import Callable
+from itertools import starmap
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -18,31 +20,22 @@ State = dict[str, Any]
 
 Update = Callable[[Any, Any, State], Any]
 
-Write = tuple[Callable[[Any, Any, Any], object], Any, Any, Any]
-"""A call such as `setattr(a, b, c)`, put off until later. Making it twice does no harm."""
-
-Widening = dict[np.dtype[Any], np.dtype[Any]]
-"""Which dtype an update is computed in. In float16, Adam's `eps` and 0.0001² are both 0."""
-
-_HALF, _SINGLE, _DOUBLE = np.dtype(np.float16), np.dtype(np.float32), np.dtype(np.float64)
-AT_LEAST_FLOAT32: Widening = {_HALF: _SINGLE}
-AT_LEAST_FLOAT64: Widening = {_HALF: _DOUBLE, _SINGLE: _DOUBLE}
+Write = tuple[Any, ...]
+"""A function and its arguments: a call put off until later. Making it twice does no harm."""
 
 
 def commit(plan: list[Write]) -> None:
     """Make every write. Ctrl-C part way through takes effect only after the last."""
     try:
-        for write, a, b, c in plan:
-            write(a, b, c)
+        list(starmap(call, plan))
     except BaseException:
-        for write, a, b, c in plan:
-            write(a, b, c)
+        list(starmap(call, plan))
         raise
 
 
 def narrowed(new: Any, dtype: np.dtype[Any], state: State, moments_too: bool) -> Any:
     """The new weights in their own dtype. A moment stays wider only for as long as it must."""
-    usual = AT_LEAST_FLOAT32.get(dtype, dtype)
+    usual = np.promote_types(dtype, np.float32)
     for name, part in state.items() if moments_too else ():
         if name != "step" and part.dtype != usual and np.all(abs(part) < np.finfo(usual).max):
             state[name] = part.astype(usual)
@@ -53,8 +46,7 @@ def on_rows(update: Update, variable: Tensor, gradient: IndexedSlices, state: St
     """The same update, on just the rows that a sparse gradient touches."""
     rows, g = gradient.coalesce()._joined()
     tables = {name: x for name, x in state.items() if getattr(x, "shape", None) == variable.shape}
-    for name, table in tables.items():
-        state[name] = table.take(rows, 0)
+    state.update({name: table.take(rows, 0) for name, table in tables.items()})
     new = update(storage.peek(variable).take(rows, 0), value(g), state)
     plan: list[Write] = [(storage.replace, variable, new, rows)]
     for name, part in state.items():
@@ -65,17 +57,21 @@ def on_rows(update: Update, variable: Tensor, gradient: IndexedSlices, state: St
     return plan
 
 
-def on_copies(update: Update, w: Any, g: Any, state: State) -> Any:
+def on_copies(optimizer: Any, settings: Any, w: Any, g: Any, state: State) -> Any:
     """Call a user's `update`, which is free to write to its arguments, and check its result."""
-    step = state["step"]
+    update, step = optimizer.update, state["step"]
     state.update(copy.deepcopy(state))
     try:
+        vars(optimizer).update(vars(settings))  # for this call, `self.lr` is the group's
         # In float64 a second try after an overflow would be no better, so do not ask for one.
-        with np.errstate(over="ignore" if w.dtype == _DOUBLE else None):
-            new = update(w.copy(), g.copy(), state)
+        with np.errstate(over="ignore" if w.dtype == np.float64 else None):
+            new = update(np.array(w, order="C"), np.array(g, order="C"), state)
     except KeyError as error:
         error.add_note(mistakes.STATE_STARTS_WITH_STEP)
         raise
+    finally:
+        for name in vars(settings):
+            vars(optimizer).pop(name, None)
     if state.get("step") != step:
         raise mistakes.step_changed()
     if not isinstance(new, np.ndarray | np.generic | float | int):

@@ -118,4 +118,4 @@ def test_a_plain_step_is_short():
             optimizer.step()
         finally:
             sys.settrace(before)
-    assert len(lines) <= 36
+    assert len(lines) <= 33

@@ -1,6 +1,7 @@
 """A subclass with only `update` gets everything else, and cannot corrupt anything."""
 
 import copy
+import inspect
 import pickle
 from typing import ClassVar
 
@@ -99,3 +100,27 @@ def test_a_changed_sgd_sees_the_absent_rows():
     w = mg.Variable(np.ones((3000, 1)))
     Shrinking([w], lr=1).apply([mg.IndexedSlices([[1.0]], [0], w.shape)])
     assert_allclose(w.numpy()[:2, 0], [-0.5, 0.5])
+
+
+def test_the_table_of_defaults_gives_the_arguments():
+    assert Momentum(None, 0.5, 0.25).beta == 0.25
+    assert str(inspect.signature(mg.optim.AdamW)) == (
+        "(params=None, lr=0.001, betas=(0.9, 0.999), eps=1e-08, weight_decay=0.01, "
+        "amsgrad=False, lazy=False, **options)"
+    )
+    assert "beta" in inspect.signature(InPlace).parameters
+    with pytest.raises(mg.MinigradError, match="only params, lr, beta by position"):
+        Momentum(None, 0.5, 0.25, 1)
+    with pytest.raises(mg.MinigradError, match="not both"):
+        Momentum(None, 0.5, lr=0.25)
+
+
+@pytest.mark.parametrize("kind", [SGD, Momentum])
+def test_an_edited_rate_is_read_and_used(kind):
+    w = mg.Variable(0.0)
+    optimizer = kind([w], 1, 0)
+    for rate in (2, 4):
+        optimizer.param_groups[0]["lr"] = rate
+        assert optimizer.lr == optimizer.learning_rate == rate
+        optimizer.apply([1.0])
+    assert w.item() == -6
