@@ -170,7 +170,7 @@ class Optimizer(Grouped):
             else:
                 plan.append((storage.replace, w, self._new(own, least, w._value, g._value, state)))
         after = {"_states": states, "_iterations": self._iterations + 1, "_pending": pending}
-        return [*plan, (vars(self).update, after)]
+        return [*plan, (dict.update, vars(self), after)]
 
     def _new(self, own: Any, least: int, w: Any, g: Any, state: State) -> Any:
         """One parameter's new weights, from `update` under its `own` settings."""
@@ -203,9 +203,9 @@ class Optimizer(Grouped):
             loaded |= {"shapes": self._shapes, "states": [{"step": 0} for _ in self._shapes]}
         if self._built_in:
             saving.check_moments(loaded, self._moments)
-        plan: list[Write] = [(vars(self).update, {f"_{k}": loaded[k] for k in saving.PARTS})]
+        plan: list[Write] = [(dict.update, vars(self), {f"_{k}": loaded[k] for k in saving.PARTS})]
         for group, new in zip(self.param_groups, map(self._checked, loaded["param_groups"])):
-            plan.append((group.update, {name: new[name] for name in self.defaults}))
+            plan.append((dict.update, group, {name: new[name] for name in self.defaults}))
         commit(plan)
 
     def __getstate__(self) -> Snapshot:

@@ -2,8 +2,7 @@
 
 import copy
 from collections.abc import Callable
-from itertools import starmap
-from operator import call
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,16 +19,18 @@ State = dict[str, Any]
 
 Update = Callable[[Any, Any, State], Any]
 
-Write = tuple[Any, ...]
-"""A function and its arguments: a call put off until later. Making it twice does no harm."""
+Write = tuple[Callable[[Any, Any], object], Any, Any]
+"""A call such as `dict.update(a, b)`, put off until later. Making it twice does no harm."""
 
 
 def commit(plan: list[Write]) -> None:
     """Make every write. Ctrl-C part way through takes effect only after the last."""
     try:
-        list(starmap(call, plan))
+        for write, target, new in plan:
+            write(target, new)
     except BaseException:
-        list(starmap(call, plan))
+        for write, target, new in plan:
+            write(target, new)
         raise
 
 
@@ -48,12 +49,12 @@ def on_rows(update: Update, variable: Tensor, gradient: IndexedSlices, state: St
     tables = {name: x for name, x in state.items() if getattr(x, "shape", None) == variable.shape}
     state.update({name: table.take(rows, 0) for name, table in tables.items()})
     new = update(storage.peek(variable).take(rows, 0), value(g), state)
-    plan: list[Write] = [(storage.replace, variable, new, rows)]
+    plan: list[Write] = [(partial(storage.replace, rows=rows), variable, new)]
     for name, part in state.items():
         if getattr(part, "shape", None) == new.shape:
             table = tables[name] if name in tables else np.zeros(variable.shape, part.dtype)
             state[name] = table.astype(np.promote_types(table.dtype, part.dtype), copy=False)
-            plan.append((put_rows, state[name], rows, part))
+            plan.append((partial(put_rows, state[name]), rows, part))
     return plan
 
 

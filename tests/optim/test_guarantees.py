@@ -38,8 +38,8 @@ def test_an_update_that_is_interrupted_changes_nothing(kind, every, monkeypatch)
 def test_an_interrupted_commit_is_finished(monkeypatch):
     ws, real, calls = [mg.Variable([[1.0]]) for _ in range(3)], storage.replace, []
 
-    def update(*arguments):
-        calls.append(real(*arguments))
+    def update(*arguments, **options):
+        calls.append(real(*arguments, **options))
         if len(calls) == 2:
             raise KeyboardInterrupt
 
@@ -118,4 +118,4 @@ def test_a_plain_step_is_short():
             optimizer.step()
         finally:
             sys.settrace(before)
-    assert len(lines) <= 33
+    assert len(lines) <= 34
