@@ -74,7 +74,7 @@ class _Run:
         return [x.numpy()[()] for x in results]
 
 
-def _own_source(given: Any) -> Tensor:
+def _own_source(given: Any) -> Any:
     """A fresh tensor to differentiate by, so that other uses of `given` count as constants."""
     if not isinstance(given, Tensor | int | float | np.ndarray | np.generic):
         if not hasattr(given, "__array__"):

@@ -1,33 +1,23 @@
 """The attributes and methods that make a tensor behave like a NumPy array."""
 
 from collections.abc import Iterator
+from functools import wraps
 from typing import Any
 
 import numpy as np
 
 from minigrad.engine import numpy_calls
-from minigrad.engine.operators import Result, method
+from minigrad.engine.operators import Result
 from minigrad.engine.torch_methods import TorchMethods
 from minigrad.errors import values as mistakes
-from minigrad.ops import (
-    cumulative,
-    elementwise,
-    indexing,
-    joining,
-    no_gradient,
-    ordering,
-    piecewise,
-    products,
-    reductions,
-    selecting,
-    shapes,
-    smooth,
-    statistics,
-    views,
-    writers,
-)
-from minigrad.ops.dispatch import bare
+from minigrad.ops import indexing, shapes, writers
+from minigrad.ops.dispatch import FUNCTIONS
 from minigrad.ops.op import value
+
+
+def _method(function: Any) -> Any:
+    """`t.sum()` is `np.sum(t)`."""
+    return FUNCTIONS.get(function) or wraps(function)(lambda *args, **kw: function(*args, **kw))
 
 
 class _Flat:
@@ -75,34 +65,18 @@ class ArrayMethods(TorchMethods):
     __array_ufunc__ = numpy_calls.array_ufunc
     __array_function__ = numpy_calls.array_function
 
-    all = method(no_gradient.all)
-    any = method(no_gradient.any)
-    argmax = method(no_gradient.argmax)
-    argmin = method(no_gradient.argmin)
-    argsort = method(no_gradient.argsort)
-    astype = method(elementwise.astype)
-    choose = method(selecting.choose)
-    clip = method(elementwise.clip)
-    copy = method(elementwise.copy)
-    cumprod = method(cumulative.cumprod)
-    cumsum = method(cumulative.cumsum)
-    diagonal = method(views.diagonal)
-    dot = method(products.dot)
-    max = method(reductions.max)
-    mean = method(reductions.mean)
-    min = method(reductions.min)
-    prod = method(cumulative.prod)
-    put = method(writers.put)
-    ravel = method(shapes.ravel)
-    repeat = method(joining.repeat)
-    round = method(piecewise.round)
-    squeeze = method(shapes.squeeze)
-    std = method(statistics.std)
-    sum = method(reductions.sum)
-    swapaxes = method(shapes.swapaxes)
-    take = method(selecting.take)
-    trace = method(selecting.trace)
-    var = method(statistics.var)
+    all, any = _method(np.all), _method(np.any)
+    argmax, argmin, argsort = _method(np.argmax), _method(np.argmin), _method(np.argsort)
+    argpartition, nonzero = _method(np.argpartition), _method(np.nonzero)
+    astype, copy, round = _method(np.astype), _method(np.copy), _method(np.round)
+    choose, take, put = _method(np.choose), _method(np.take), _method(np.put)
+    clip, max, min = _method(np.clip), _method(np.max), _method(np.min)
+    cumprod, cumsum = _method(np.cumprod), _method(np.cumsum)
+    diagonal, trace, dot = _method(np.diagonal), _method(np.trace), _method(np.dot)
+    mean, std, var = _method(np.mean), _method(np.std), _method(np.var)
+    prod, sum = _method(np.prod), _method(np.sum)
+    ravel, squeeze, swapaxes = _method(np.ravel), _method(np.squeeze), _method(np.swapaxes)
+    repeat, searchsorted = _method(np.repeat), _method(np.searchsorted)
 
     def conj(self: Any) -> Any:
         """This tensor itself, since every tensor is real."""
@@ -110,40 +84,28 @@ class ArrayMethods(TorchMethods):
 
     conjugate = conj
 
-    def argpartition(self, kth: Any, axis: int | None = -1) -> Any:
-        """The places that would partition this tensor."""
-        return np.argpartition(self._value, value(kth), axis)
-
-    def nonzero(self) -> tuple[Any, ...]:
-        """The places of the elements that are not zero, as one array for each axis."""
-        return np.nonzero(self._value)
-
-    def searchsorted(self, v: Any, side: Any = "left", sorter: Any = None) -> Any:
-        """The places at which `v` would go into this sorted vector."""
-        return np.searchsorted(self._value, bare(v), side, sorter)
-
     def compress(self, condition: Any, axis: int | None = None) -> Result:
         """The slices along an axis for which the condition holds."""
-        return method(lambda a: selecting.compress(condition, a, axis))(self)
+        return FUNCTIONS[np.compress](condition, self, axis)
 
     def sort(self: Any, axis: int = -1, *args: Any, **kwargs: Any) -> None:
         """Sort in place, as NumPy's method does. `np.sort(t)` gives a new tensor."""
-        self[...] = ordering.sort(self, axis, *args, **kwargs)
+        self[...] = FUNCTIONS[np.sort](self, axis, *args, **kwargs)
 
     def partition(self: Any, kth: Any, axis: int = -1) -> None:
         """Partition in place, as NumPy's method does."""
-        self[...] = ordering.partition(self, kth, axis)
+        self[...] = np.partition(self, kth, axis)
 
     def reshape(self, *shape: Any, order: str = "C") -> Result:
         """The same elements in another shape: `t.reshape(2, 3)` or `t.reshape((2, 3))`."""
-        return method(shapes.reshape)(self, shape[0] if len(shape) == 1 else shape, order)
+        return shapes.reshape(self, shape[0] if len(shape) == 1 else shape, order)
 
     def transpose(self, *axes: Any) -> Result:
         """Put the axes in the given order, or reverse them. To exchange two, use `swapaxes`."""
         # On a matrix, NumPy's transpose(0, 1) changes nothing, and PyTorch's swaps the axes.
         if len(axes) == 2 and (self.ndim > 2 or axes[0] in (0, -2)):
             raise mistakes.differs_in_torch("transpose(a, b)", "Write t.swapaxes(a, b).")
-        return method(shapes.transpose)(self, axes[0] if len(axes) == 1 else axes or None)
+        return shapes.transpose(self, axes[0] if len(axes) == 1 else axes or None)
 
     def flatten(self, order: str = "C") -> Result:
         """A copy with all elements along one axis."""
@@ -151,25 +113,10 @@ class ArrayMethods(TorchMethods):
             raise mistakes.differs_in_torch("flatten(1)", "Write t.reshape(len(t), -1).")
         return self.ravel(order).copy()
 
-    @property
-    def T(self) -> Result:
-        """The axes in reverse order."""
-        return self.transpose()
-
-    @property
-    def mT(self) -> Result:
-        """The last two axes exchanged."""
-        return self.swapaxes(-1, -2)
-
-    @property
-    def real(self) -> Result:
-        """This tensor itself."""
-        return self.conj()
-
-    @property
-    def imag(self) -> Result:
-        """Zeros."""
-        return method(smooth.imag)(self)
+    T = property(transpose, doc="The axes in reverse order.")
+    mT = property(lambda self: self.swapaxes(-1, -2), doc="The last two axes exchanged.")
+    real = property(conj, doc="This tensor itself.")
+    imag = property(_method(np.imag), doc="Zeros.")
 
     @property
     def flat(self) -> _Flat:

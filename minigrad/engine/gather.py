@@ -12,11 +12,6 @@ from minigrad.ops.dispatch import implements
 from minigrad.ops.indexing import GETITEM, checked_ids
 from minigrad.ops.shapes import along
 
-TORCH_GATHER = (
-    "gather(params, indices, axis) takes whole slices. For torch.gather(input, dim, index), "
-    "write np.take_along_axis(input, index, axis=dim)."
-)
-
 
 def rows_of(table: Any, ids: Any) -> Any:
     """`table[ids]`, for checked ids. A large table can still be updated in place afterwards."""
@@ -25,7 +20,7 @@ def rows_of(table: Any, ids: Any) -> Any:
     return table._apply(GATHER, table, (ids,))
 
 
-@implements(torch_differs=TORCH_GATHER)
+@implements(torch_differs=mistakes.TORCH_GATHER)
 def gather(params: Any, indices: Any, axis: Any = 0) -> Any:
     """Look up slices along an axis. Rows of a leaf give a sparse gradient, an `IndexedSlices`.
 
@@ -36,7 +31,7 @@ def gather(params: Any, indices: Any, axis: Any = 0) -> Any:
     [3, 1, 3]
     """
     if type(axis) is not int and np.ndim(axis):
-        raise mistakes.differs_in_torch("gather(input, dim, index)", TORCH_GATHER)
+        raise mistakes.differs_in_torch("gather(input, dim, index)", mistakes.TORCH_GATHER)
     axis = normalize_axis_index(axis, params.ndim)
     ids = checked_ids(indices, params.shape[axis])
     return GETITEM(params, along(axis, ids)) if axis else rows_of(params, ids)

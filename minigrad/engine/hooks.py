@@ -24,9 +24,9 @@ class Hooks(dict[object, Callable[[Any], Any]]):
         )
         gradient = as_gradient(total, self._like)
         for hook in list(self.values()):
-            new = hook(gradient)
+            new: Any = hook(gradient)
             if new is not None:
-                new = new if isinstance(new, Tensor) else self._like._dense(new)
+                new = new if hasattr(new, "_node") else self._like._dense(new)
                 if new.shape != gradient.shape:
                     raise mistakes.hook_shape(new.shape, gradient.shape)
                 gradient = new if new.dtype == gradient.dtype else new.astype(gradient.dtype)

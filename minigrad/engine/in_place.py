@@ -17,14 +17,8 @@ def _is_number(tensor: Any) -> bool:
 
     So `total += x; totals.append(total)` lists every total, and not the last one many times.
     """
-    return not (
-        tensor.ndim
-        or tensor._is_array
-        or tensor._stays_leaf
-        or tensor._is_source
-        or tensor._link
-        or tensor._grad_of
-    )
+    has_a_role = tensor._stays_leaf or tensor._is_source or tensor._link or tensor._grad_of
+    return not (tensor.ndim or tensor._is_array or has_a_role)
 
 
 def _augmented(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
@@ -99,5 +93,4 @@ class InPlaceMethods(Stored):
         return make(self._dense, np.zeros(self.shape, self.dtype)[()])
 
     def _is_zero(self) -> bool:
-        numbers = self._value
-        return not (np.count_nonzero(numbers) if numbers.size < 1024 else numbers.any())
+        return not self._value.any()

@@ -1,6 +1,7 @@
 """Lists, tuples and dicts of tensors, nested to any depth: take them apart and put them back."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, ValuesView
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -11,38 +12,23 @@ from minigrad.ops.dispatch import real_array
 from minigrad.ops.reductions import SPREAD
 
 _SEQUENCES = (list, tuple)
-_USUAL = (Tensor, *_SEQUENCES)
 
 
 def reusable(tree: Any) -> Any:
     """`tree`, as a list if it is something like a generator, which can be read only once."""
-    if isinstance(tree, _USUAL):
-        return tree
     return list(tree) if isinstance(tree, Iterator | ValuesView) else tree
 
 
 def leaves(tree: Any) -> list[Any]:
-    if isinstance(tree, Tensor):
-        return [tree]
     if isinstance(tree, _SEQUENCES):
-        found = []
-        for branch in tree:
-            if isinstance(branch, Tensor):
-                found.append(branch)
-            else:
-                found += leaves(branch)
-        return found
+        return [leaf for branch in tree for leaf in leaves(branch)]
     return leaves(list(tree.values())) if isinstance(tree, Mapping) else [tree]
 
 
 def with_tensors(tree: Any, role: str) -> tuple[Any, list[Any]]:
     """`reusable(tree)` and its leaves, each of which must be a tensor. A flat list is its own."""
-    if type(tree) is list:
-        for leaf in tree:
-            if not isinstance(leaf, Tensor):
-                break
-        else:
-            return tree, tree
+    if type(tree) is list and all(map(isinstance, tree, repeat(Tensor))):
+        return tree, tree
     tree = reusable(tree)
     found = leaves(tree)
     for leaf in found:
@@ -81,7 +67,7 @@ def rebuild(tree: Any, new_leaves: Iterable[Any]) -> Any:
 
 def _rebuild(tree: Any, take: Callable[[], Any]) -> Any:
     if isinstance(tree, _SEQUENCES):
-        items = [take() if isinstance(part, Tensor) else _rebuild(part, take) for part in tree]
+        items = [_rebuild(part, take) for part in tree]
         if isinstance(tree, list):
             return items
         return type(tree)(*items) if hasattr(tree, "_fields") else tuple(items)

@@ -1,7 +1,7 @@
 """Python's operators on a tensor. Each one only picks an op."""
 
 from collections.abc import Callable
-from typing import Any, Concatenate, ParamSpec, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -10,15 +10,9 @@ from minigrad.engine.storage import Stored
 from minigrad.ops import elementwise, piecewise, products
 from minigrad.ops.op import Op, Recordable
 
-P = ParamSpec("P")
 Result: TypeAlias = Any
 """A `Tensor`, which is built on these methods, and so cannot be named in them."""
 _COMPARABLE = (Recordable, int, float, np.ndarray, np.generic, list, tuple)
-
-
-def method(function: Callable[Concatenate[Any, P], Any]) -> Callable[Concatenate[Any, P], Result]:
-    """A function of `ops` serves as a method just as it is. This only gives it its type."""
-    return function
 
 
 def unary(op: Op) -> Callable[[Any], Result]:

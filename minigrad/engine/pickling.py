@@ -1,7 +1,6 @@
 """Pickles name a class as users import it, so that they still load after its file has moved."""
 
 import sys
-from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
@@ -15,7 +14,6 @@ def restore(name: str) -> Any:
 restore.__module__ = "minigrad"
 
 
-@cache
 def _public_name(kind: type) -> str | None:
     """The shortest way to import one of our classes."""
     parts = kind.__module__.split(".")

@@ -16,6 +16,7 @@ from numpy import ndarray
 from minigrad.core.sparse import Rows
 from minigrad.core.tensor import make, now
 from minigrad.engine import views, writes
+from minigrad.engine.operators import Result
 from minigrad.engine.sparse_parts import Chunk, Part, flat, join, owned_slices, unwrapped
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import values as mistakes
@@ -45,7 +46,6 @@ class IndexedSlices(Tensor):
     is_sparse = True
     _chunks: list[Chunk]  # joined only when needed, so that adding to a long sum is quick
     _shape: tuple[int, ...]
-    _rows: int
     _merged: bool
 
     def __init__(self, values: Any, indices: Any, dense_shape: Any) -> None:
@@ -57,14 +57,10 @@ class IndexedSlices(Tensor):
         self._hold([flat(ids, slices, shape)], shape)
 
     def _hold(self, chunks: list[Chunk], shape: tuple[int, ...], merged: bool = False) -> Self:
-        rows, bare = 0, True
-        for ids, slices in chunks:
-            rows += len(ids)
-            bare = bare and type(slices) is ndarray
-        self._chunks, self._shape, self._merged, self._rows = chunks, shape, merged, rows
+        self._chunks, self._shape, self._merged = chunks, shape, merged
         if not self._is_source:  # a leaf that gradients are asked of stays one through a write
             self._born, self._record, self._requires_grad = now(), None, False
-        if not bare:
+        if any([type(slices) is not ndarray for _, slices in chunks]):
             # A gradient of this gradient may be wanted, and it goes through the dense form.
             ids, slices = self._joined()
             dense = SCATTER((shape, ((ids,),)), slices)
@@ -79,11 +75,12 @@ class IndexedSlices(Tensor):
 
     @classmethod
     def _of_rows(cls, total: Rows) -> IndexedSlices:
-        chunks = []
-        for (ids,), part in zip(total.indices, total.parts):
-            chunks.append(flat(ids, unwrapped(part), total.shape))
-        chunks.reverse()  # the reverse loop met the last lookup first
+        lookups = zip(total.indices[::-1], total.parts[::-1])  # the last was met first
+        chunks = [flat(ids, unwrapped(part), total.shape) for (ids,), part in lookups]
         return object.__new__(cls)._hold(chunks, total.shape)
+
+    def _count(self) -> int:
+        return sum([len(ids) for ids, _ in self._chunks])
 
     def _joined(self) -> Chunk:
         if len(self._chunks) > 1:
@@ -135,7 +132,7 @@ class IndexedSlices(Tensor):
     def data(self, new: Any) -> None:
         writes.assign(self, new)
 
-    def _take(self, new: Tensor) -> None:
+    def _take(self, new: Any) -> None:
         if isinstance(new, IndexedSlices):
             self._hold(new._chunks, self._shape, new._merged)
         else:
@@ -174,7 +171,7 @@ class IndexedSlices(Tensor):
             self._take(self.coalesce())
         super()._become_source()
 
-    def to_dense(self) -> Tensor:
+    def to_dense(self) -> Result:
         """An ordinary tensor with the same meaning."""
         if self._record is None and not self._is_source:
             return origins.pass_on(make(self._dense, self._value), self)
@@ -215,7 +212,7 @@ class IndexedSlices(Tensor):
             and self._is_plain()
         )
 
-    def __add__(self, other: Any) -> Tensor:
+    def __add__(self, other: Any) -> Result:
         same_kind = isinstance(other, IndexedSlices) and other._shape == self._shape
         if not (same_kind and self._is_plain() and other._is_plain()):
             if isinstance(other, int | float) and other == 0:  # where sum(list) starts
@@ -223,50 +220,45 @@ class IndexedSlices(Tensor):
             return super().__add__(other)
         if other.dtype != self.dtype:
             dtype = np.result_type(self.dtype, other.dtype)
-            return self.astype(dtype) + other.astype(dtype)  # type: ignore[no-any-return]
+            return self.astype(dtype) + other.astype(dtype)
         chunks = self._chunks + other._chunks
         while len(chunks) > MOST_CHUNKS and len(chunks[-2][0]) <= 2 * len(chunks[-1][0]):
             chunks[-2:] = [join(chunks[-2:])]
         total = self._like(chunks)
-        if total._rows > 2 * len(total._chunks[0][0]) + MERGE_AFTER:
-            return total.coalesce()
-        return total
+        return total.coalesce() if total._count() > 2 * len(chunks[0][0]) + MERGE_AFTER else total
 
-    def __radd__(self, other: Any) -> Tensor:
-        return self.__add__(other)
+    __radd__ = __add__
 
-    def __neg__(self) -> Tensor:
+    def __neg__(self) -> Result:
         return self.__mul__(-1)
 
-    def __sub__(self, other: Any) -> Tensor:
+    def __sub__(self, other: Any) -> Result:
         return self.__add__(-other) if isinstance(other, IndexedSlices) else super().__sub__(other)
 
-    def __mul__(self, factor: Any) -> Tensor:
+    def __mul__(self, factor: Any) -> Result:
         if self._scales_by(factor):
             return self._map(lambda slices: slices * value(factor))
         return super().__mul__(factor)
 
     __rmul__ = __mul__
 
-    def __truediv__(self, divisor: Any) -> Tensor:
+    def __truediv__(self, divisor: Any) -> Result:
         if self._scales_by(divisor) and value(divisor) != 0:
             return self._map(lambda slices: slices / value(divisor))
         return super().__truediv__(divisor)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
         name = _SPARSE_OPERATORS.get(ufunc) if method == "__call__" and not kwargs else None
-        if name and inputs[0] is self:
-            return getattr(self, name)(*inputs[1:])
-        if name and ufunc in (np.add, np.multiply):
-            return getattr(self, name)(inputs[0])
+        if name and (inputs[0] is self or ufunc in (np.add, np.multiply)):
+            return getattr(self, name)(*(inputs[1:] if inputs[0] is self else inputs[:1]))
         return super().__array_ufunc__(ufunc, method, *inputs, **kwargs)
 
-    def copy(self, order: str = "K", subok: bool = False) -> Tensor:
+    def copy(self, order: str = "K", subok: bool = False) -> Result:
         return self._map(lambda slices: slices) if self._is_plain() else self.to_dense()
 
     clone = copy
 
-    def astype(self, dtype: Any, *, copy: bool = True) -> Tensor:
+    def astype(self, dtype: Any, *, copy: bool = True) -> Result:
         if np.dtype(dtype).kind == "f" and self._is_plain():
             return self._map(lambda slices: slices.astype(dtype, copy=False))
         return self.to_dense().astype(dtype)
@@ -283,7 +275,7 @@ class IndexedSlices(Tensor):
         return not any(value(slices).any() for _, slices in self._chunks)
 
     def _snapshot(self, always: object) -> Any:
-        if not always and self._rows * math.prod(self._shape[1:]) > MOST_ELEMENTS:
+        if not always and self._count() * math.prod(self._shape[1:]) > MOST_ELEMENTS:
             return None
         chunks = [(ids, value(slices)) for ids, slices in self._chunks]
         return object.__new__(type(self))._hold(chunks, self._shape, self._merged)

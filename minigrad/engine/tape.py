@@ -1,16 +1,16 @@
 """`GradientTape`: the core's tape, with nested sources, Jacobians, and the checks around them."""
 
 from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
 
 from minigrad.core.lifetime import consume, release
-from minigrad.core.passes import Targets, gradients
+from minigrad.core.passes import Loop, Targets, gradients
 from minigrad.core.reverse import Plan
-from minigrad.core.scope import Scope, scope
+from minigrad.core.scope import scope
 from minigrad.core.tape import Tape
 from minigrad.core.tensor import is_watched, make, now
 from minigrad.engine import nested
@@ -116,13 +116,7 @@ class GradientTape(Tape):
         """
         targets = nested.with_upstreams(target, output_gradients, "target")
         sources, flat = nested.with_tensors(sources, "source")
-        outer = self._begin(targets, flat, unconnected_gradients)
-        try:
-            results = self._gradients(targets, flat, guarded_sweep)
-        except BaseException:
-            scope.set(outer)
-            raise
-        self._finish()
+        results = self._answer(self._gradients, targets, flat, unconnected_gradients)
         results = or_zeros(results, flat) if unconnected_gradients == "zero" else results
         return results if flat is sources else nested.rebuild(sources, results)
 
@@ -139,18 +133,16 @@ class GradientTape(Tape):
         if not isinstance(target, Tensor):
             raise mistakes.not_a_tensor("target of a jacobian", target)
         sources, flat = nested.with_tensors(sources, "source")
-        outer = self._begin([(target, None)], flat, unconnected_gradients)
-        try:
-            differentiable, zeros = bool(scope.get()[1]), unconnected_gradients == "zero"
-            results = jacobians(self._plan(flat), target, flat, differentiable, zeros)
-        except BaseException:
-            scope.set(outer)
-            raise
-        self._finish()
+        zeros = unconnected_gradients == "zero"
+
+        def rows(targets: Targets, flat: list[Tensor], loop: Loop) -> list[Any]:
+            return jacobians(self._plan(flat), target, flat, bool(scope.get()[1]), zeros)
+
+        results = self._answer(rows, [(target, None)], flat, unconnected_gradients)
         return nested.rebuild(sources, results)
 
-    def _begin(self, targets: Targets, sources: Sequence[Tensor], unconnected: str) -> Scope:
-        """Check a request. A tape that is not persistent stops recording, until told otherwise."""
+    def _answer(self, how: Any, targets: Targets, sources: list[Tensor], unconnected: str) -> Any:
+        """Check a request and carry it out. If it succeeds, a one-off tape is used up."""
         if self._used_up:
             raise mistakes.tape_used_up()
         if unconnected not in ("none", "zero"):
@@ -160,10 +152,20 @@ class GradientTape(Tape):
         for source in sources:
             if source._rebound is not None and not is_watched(source._node, [self]):
                 raise mistakes.rebound(source, sites.describe(source._rebound))
-        outer = scope.get()
-        if not self._persistent and self in outer[1]:
+        if self._persistent:
+            return how(targets, sources, guarded_sweep)
+        if self in (outer := scope.get())[1]:
             self._set_recording(False)
-        return outer
+        try:
+            results = how(targets, sources, guarded_sweep)
+        except BaseException:
+            scope.set(outer)
+            raise
+        if scope.get()[1]:  # an outer tape may want to go through these records again
+            self._let_go()
+        self._used_up = True
+        consume(self._records, tapes_leaving=1)
+        return results
 
     def _check_target(self, target: Tensor) -> None:
         if target._record in self._records or target._is_source:
@@ -172,15 +174,6 @@ class GradientTape(Tape):
         if before % 2 == 0 and target._node not in self._watched:
             early = before < len(self._times) or not self._times
             raise mistakes.outside_tape(target, "before" if early else "after")
-
-    def _finish(self) -> None:
-        """After a request that succeeded, a tape that is not persistent is used up."""
-        if self._persistent:
-            return
-        if scope.get()[1]:  # an outer tape may want to go through these records again
-            self._let_go()
-        self._used_up = True
-        consume(self._records, tapes_leaving=1)
 
 
 def jacobians(
@@ -195,11 +188,10 @@ def jacobians(
         found = gradients(guarded_sweep, plan, [(target, seed)], sources, differentiable)
         for so_far, row in zip(rows, or_zeros(found, sources) if zeros else found):
             so_far.append(row)
-    results = []
-    for source, so_far in zip(sources, rows):
-        shape = target.shape + source.shape
-        if not so_far:
-            results.append(make(source._dense, np.zeros(shape, source.dtype)))
-        else:
-            results.append(None if so_far[0] is None else stack(so_far).reshape(shape))
-    return results
+    return [_stacked(so_far, target.shape + w.shape, w) for so_far, w in zip(rows, sources)]
+
+
+def _stacked(rows: list[Any], shape: tuple[int, ...], source: Tensor) -> Any:
+    if not rows:
+        return make(source._dense, np.zeros(shape, source.dtype))
+    return None if rows[0] is None else stack(rows).reshape(shape)

@@ -5,8 +5,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from minigrad.engine import views
-from minigrad.engine.gather import TORCH_GATHER
-from minigrad.engine.operators import Operators, Result, method, unary
+from minigrad.engine.operators import Operators, Result, unary
 from minigrad.engine.storage import peek
 from minigrad.errors import values as mistakes
 from minigrad.errors.lacking import Lacking
@@ -16,38 +15,38 @@ from minigrad.ops import elementwise, neural, norms, shapes, smooth
 
 class TorchMethods(Operators):
     abs = Operators.__abs__
-    clamp = method(elementwise.clip)
-    clone = method(elementwise.copy)
+    clamp = elementwise.clip
+    clone = elementwise.copy
     cos = unary(elementwise.COS)
     exp = unary(elementwise.EXP)
     log = unary(elementwise.LOG)
     log1p = unary(smooth.LOG1P)
-    log_softmax = method(neural.log_softmax)
-    logsumexp = method(neural.logsumexp)
+    log_softmax = neural.log_softmax
+    logsumexp = neural.logsumexp
     matmul = mm = bmm = Operators.__matmul__
     pow = Operators.__pow__
     relu = unary(neural.RELU)
     sigmoid = unary(neural.SIGMOID)
     sign = unary(elementwise.SIGN)
     sin = unary(elementwise.SIN)
-    softmax = method(neural.softmax)
+    softmax = neural.softmax
     sqrt = unary(elementwise.SQRT)
     square = unary(elementwise.SQUARE)
     tanh = unary(elementwise.TANH)
-    unsqueeze = method(shapes.expand_dims)
+    unsqueeze = shapes.expand_dims
 
     cuda, device, grad_fn, detach_ = Lacking(), Lacking(), Lacking(), Lacking()
     expand, uniform_, normal_ = Lacking(), Lacking(), Lacking()
 
     def permute(self, *axes: Any) -> Result:
         """Put the axes in the given order."""
-        return method(shapes.transpose)(self, axes[0] if len(axes) == 1 else axes)
+        return shapes.transpose(self, axes[0] if len(axes) == 1 else axes)
 
     def t(self: Any) -> Any:
         """The transpose of a matrix."""
         if self.ndim > 2:
             raise mistakes.bad_value("The shape for t()", self.shape, "that of a matrix or vector")
-        return method(shapes.transpose)(self)
+        return shapes.transpose(self)
 
     def view(self: Any, *shape: Any) -> Result:
         """`reshape`, except that a write to the result always reaches this tensor."""
@@ -63,11 +62,11 @@ class TorchMethods(Operators):
     def norm(self, p: Any = 2, *args: Any, **kwargs: Any) -> Result:
         """The norm of all elements, or of those along `dim`, taken as one vector."""
         axes = dict(zip(("axis", "keepdims"), args))
-        return method(norms.vector_norm)(self, ord=2 if p == "fro" else p, **axes, **kwargs)
+        return norms.vector_norm(self, ord=2 if p == "fro" else p, **axes, **kwargs)
 
     def masked_fill(self, mask: Any, value: Any) -> Result:
         """`np.where(mask, value, self)`."""
-        return method(elementwise.where)(mask, value, self)
+        return elementwise.where(mask, value, self)
 
     def contiguous(self: Any) -> Any:
         """This tensor itself, or a copy if it is a transposed or strided view of another."""
@@ -93,7 +92,7 @@ class TorchMethods(Operators):
 
     def gather(self, *args: Any, **kwargs: Any) -> NoReturn:
         """Refused, since `mg.gather` is TensorFlow's, which takes whole slices."""
-        raise mistakes.differs_in_torch("t.gather(dim, index)", TORCH_GATHER)
+        raise mistakes.differs_in_torch("t.gather(dim, index)", mistakes.TORCH_GATHER)
 
     def dim(self: Any) -> int:
         """The number of axes."""

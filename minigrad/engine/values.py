@@ -8,20 +8,15 @@ from minigrad.errors import values as mistakes
 from minigrad.ops.dispatch import real_array
 
 
-def _from_list(data: Any) -> Any:
-    """Unlike `real_array`, this refuses a list of recorded tensors instead of stacking it."""
-    try:
-        return np.array(data)
+def owned(data: Any, dtype: Any = None) -> Any:
+    """A copy of `data` that nothing else can see. A single number stays a NumPy scalar."""
+    fresh = isinstance(data, list | tuple)
+    try:  # `np.array` refuses a list of recorded tensors, which `real_array` would stack
+        array = real_array(np.array(data) if fresh else data)
     except ValueError as cause:
         if "inhomogeneous" not in str(cause):
             raise
         raise mistakes.ragged() from cause
-
-
-def owned(data: Any, dtype: Any = None) -> Any:
-    """A copy of `data` that nothing else can see. A single number stays a NumPy scalar."""
-    fresh = isinstance(data, list | tuple)
-    array = real_array(_from_list(data) if fresh else data)
     dtype = array.dtype if dtype is None else np.dtype(dtype)
     if not dtype.isnative:  # as read from some files. Results and gradients are always native.
         dtype = dtype.newbyteorder()

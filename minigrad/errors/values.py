@@ -91,6 +91,12 @@ def both_spellings(name: str, torch: str, numpy: str) -> UnsupportedError:
     return UnsupportedError(f"{name}() got both {torch}= and {numpy}=, which mean the same.")
 
 
+TORCH_GATHER = (
+    "gather(params, indices, axis) takes whole slices. For torch.gather(input, dim, index), "
+    "write np.take_along_axis(input, index, axis=dim)."
+)
+
+
 def differs_in_torch(name: str, advice: str) -> UnsupportedError:
     return UnsupportedError(
         f"{name} means something else in PyTorch than in NumPy, which minigrad follows.\n{advice}"

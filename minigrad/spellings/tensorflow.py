@@ -22,7 +22,7 @@ def _tensor(x: Any) -> Tensor:
     return x if isinstance(x, IndexedSlices) else convert_to_tensor(x)
 
 
-def add_n(inputs: Iterable[Any]) -> Tensor:
+def add_n(inputs: Iterable[Any]) -> Any:
     """The sum of tensors of one shape. Sparse gradients stay sparse."""
     tensors = [_tensor(x) for x in inputs]
     shapes = [x.shape for x in tensors]
@@ -52,7 +52,7 @@ def clip_by_global_norm(t_list: Iterable[Any], clip_norm: float) -> tuple[list[A
     return clipped, norm
 
 
-def _norm(x: Tensor) -> Tensor:
+def _norm(x: Tensor) -> Any:
     """In float64, where the squares of large float32 gradients do not overflow."""
     return (x.coalesce().values if isinstance(x, IndexedSlices) else x).double().norm()
 

@@ -145,7 +145,7 @@ def explain(tensor: Tensor) -> Explanation:
     """
     if not isinstance(tensor, Tensor):
         raise mistakes.needs("explain(w)", "the tensor w, not its .grad or its model", tensor)
-    owner = tensor._grad_of() if tensor._grad_of else None
+    owner: Any = tensor._grad_of() if tensor._grad_of else None
     if owner is not None and owner._grad is tensor:  # explain(w.grad) can only mean explain(w)
         tensor = owner
     name = text.printable(tensor.name or Names().of(tensor._node) or "tensor")

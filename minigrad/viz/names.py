@@ -91,10 +91,10 @@ class Names:
             return False
         return not any(self._found.get(x, ("",))[0].isidentifier() for x in items[:-1])
 
-    def tensor(self, node: Node) -> Tensor | None:
+    def tensor(self, node: Any) -> Tensor | None:
         """The caller's tensor for a node, if they still hold one."""
         if not isinstance(node, Record):
-            return node
+            return node if isinstance(node, Tensor) else None
         return self._found[node][1] if node in self._found else None
 
     def of(self, node: Node) -> str | None:

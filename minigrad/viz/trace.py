@@ -311,7 +311,7 @@ class Trace:
                 hooked.append(box.name if box else self._names.of(node) or "a folded tensor")
                 if box:
                     box.remarks.append("has a hook")
-            if box is None or isinstance(node, Record):
+            if box is None or not isinstance(node, Tensor):
                 continue
             if node._version and not is_dropped(box.value):
                 changed += [box.name] * (not np.array_equal(node._value, box.value, True))

@@ -65,7 +65,7 @@ def gelu(x: Any, approximate: str = "none") -> Tensor:
         step = (t * (slope + 0.044715 * slope * t.square())).tanh()
     else:
         raise bad_value("approximate", approximate, "'none' or 'tanh'")
-    return t * (0.5 * step + 0.5)
+    return functions.multiply(t, 0.5 * step + 0.5)
 
 
 def dropout(x: Any, p: float = 0.5, training: bool = True) -> Tensor:
@@ -79,7 +79,7 @@ def dropout(x: Any, p: float = 0.5, training: bool = True) -> Tensor:
     if not training or p == 0:
         return t
     kept = generator().random(t.shape, np.float32) >= p
-    return t * wrap(kept * t.dtype.type(1 / (1 - p) if p < 1 else 0))
+    return functions.multiply(t, wrap(kept * t.dtype.type(1 / (1 - p) if p < 1 else 0)))
 
 
 def flatten(x: Any, start_dim: int = 0, end_dim: int = -1) -> Tensor:
@@ -98,7 +98,8 @@ def flatten(x: Any, start_dim: int = 0, end_dim: int = -1) -> Tensor:
     first, after = start_dim % axes, end_dim % axes + 1
     if first >= after:
         raise bad_value("start_dim", start_dim, f"no later than end_dim, {end_dim}")
-    return tensor.reshape((*shape[:first], math.prod(shape[first:after]), *shape[after:]))
+    flat: Tensor = tensor.reshape((*shape[:first], math.prod(shape[first:after]), *shape[after:]))
+    return flat
 
 
 def one_hot(labels: Any, num_classes: int = -1, dtype: Any = None) -> Tensor:

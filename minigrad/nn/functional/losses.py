@@ -146,9 +146,9 @@ def _label_loss(
     if smoothing:
         losses = (1 - smoothing) * losses - smoothing * scores.mean(1)[rows]
     if reduction == "mean" and len(labels):  # a batch in which nothing counts costs 0, not NaN
-        return losses.sum() / (total if total else 1)
+        return functions.divide(losses.sum(), total if total else 1)
     if reduction == "none":
-        return functions.scatter_nd(rows[:, None], losses, labels.shape).reshape(wanted)
+        return functions.reshape(functions.scatter_nd(rows[:, None], losses, labels.shape), wanted)
     return reduced(losses, reduction)
 
 
