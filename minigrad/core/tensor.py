@@ -64,7 +64,7 @@ class Tensor(Recordable):
 
     @property
     def _node(self) -> Any:
-        return self if self._record is None else self._record
+        return self._record or self
 
 
 _blank = object.__new__
@@ -84,22 +84,22 @@ _NO_INPUTS: Any = ()
 def apply(op: Op, *args: Any) -> Any:
     """Run one op. If anything wants the gradient of one of its inputs, record it."""
     for_backward, tapes, followers = scope.get()
-    inputs, edges, kind = _NO_INPUTS, [], Tensor
+    inputs, edges, kind = _NO_INPUTS, [], None
     requires_grad = borrowed = False
     for arg in args:
         if isinstance(arg, Tensor):
             if for_backward and arg._requires_grad:
-                edges.append((len(inputs), arg if arg._record is None else arg._record))
+                edges.append((len(inputs), arg._record or arg))
                 requires_grad = True
-            elif tapes and is_watched(arg._node, tapes):
-                edges.append((len(inputs), arg._node))
+            elif tapes and is_watched(arg._record or arg, tapes):
+                edges.append((len(inputs), arg._record or arg))
             else:
                 followers += arg._followers
-            if kind is Tensor or (type(arg) is not kind and issubclass(arg._dense, kind)):
+            if arg._dense is not kind and (kind is None or issubclass(arg._dense, kind)):
                 kind = arg._dense  # the result is of the most particular class among the operands
             arg = arg._value
         elif type(arg) not in NUMBERS and (len(inputs) < op.operands or type(arg) is ndarray):
-            arg, borrowed = real_array(arg), True
+            arg, borrowed = real_array(arg), True  # the caller may change it, so a record copies it
             if isinstance(arg, Tensor):  # it was a list of tensors
                 return apply(op, *args[: len(inputs)], arg, *args[len(inputs) + 1 :])
         inputs += (arg,)
@@ -109,7 +109,7 @@ def apply(op: Op, *args: Any) -> Any:
     except (ValueError, IndexError) as cause:
         raise forward_failed(op.name, inputs, cause) from cause
 
-    result = make(kind, out)
+    result = make(kind or Tensor, out)
     if edges and op.rules:
         result._record = record = Record()
         record.op, record.inputs, record.out = op, inputs, out

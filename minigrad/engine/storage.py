@@ -142,7 +142,7 @@ def read_part(op: Op, tensor: Stored, *settings: Any) -> tuple[Any, bool]:
         shared = part.base is not None and (part.base is whole or part.base is whole.base)
         if (unseen or tensor._version) and whole.nbytes > SMALL and 4 * part.size <= whole.size:
             result._value = part.copy("K") if shared else part
-            if record is not None:
+            if record is not None and (shared or whole.nbytes <= LARGE):
                 record.inputs, record.out = without_unread(op, record.inputs, result._value, SMALL)
         elif shared:
             unseen = False

@@ -56,15 +56,13 @@ def set_item(tensor: Any, index: Any, new: Any) -> None:
     if isinstance(new, Stored):
         if views.was_written_at(new, tensor, index):
             return
-        if tensor.dtype.kind != "f":
-            if exits.is_live(new):
-                raise mistakes.write_dtype(tensor, new.dtype)
-            new = new._value
+        if tensor.dtype.kind != "f" and exits.is_live(new):
+            raise mistakes.write_dtype(tensor, new.dtype)
     moved = views.index_in(new, tensor)
     if _is_row(index) and _is_row(moved) and index != moved:
         _move_row(tensor, index, new, moved)
     else:
-        _write(tensor, index, new)
+        _write(tensor, index, new if tensor.dtype.kind == "f" else value(new))
 
 
 def _is_row(index: Any) -> bool:

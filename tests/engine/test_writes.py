@@ -215,8 +215,9 @@ def test_data_in_the_other_byte_order_has_a_gradient():
 
 @pytest.mark.filterwarnings("ignore:you are shuffling")
 @pytest.mark.parametrize("shape", [(7, 2), (400, 300)])
-def test_a_swap_of_rows_that_would_lose_one_is_refused_with_a_way_that_works(shape):
-    array = np.arange(float(np.prod(shape))).reshape(shape)
+@pytest.mark.parametrize("dtype", [float, int])
+def test_a_swap_of_rows_that_would_lose_one_is_refused_with_a_way_that_works(shape, dtype):
+    array = np.arange(np.prod(shape), dtype=dtype).reshape(shape)
     t = mg.tensor(array)
     with pytest.raises(errors.WriteError, match="permutation"):
         np.random.default_rng(0).shuffle(t)

@@ -17,6 +17,7 @@ from minigrad.ops import neural
 from minigrad.ops.dispatch import real_array
 from minigrad.ops.indexing import checked_ids
 from minigrad.ops.op import value
+from minigrad.ops.shapes import RESHAPE
 
 
 def linear(x: Any, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -98,7 +99,7 @@ def flatten(x: Any, start_dim: int = 0, end_dim: int = -1) -> Tensor:
     first, after = start_dim % axes, end_dim % axes + 1
     if first >= after:
         raise bad_value("start_dim", start_dim, f"no later than end_dim, {end_dim}")
-    flat: Tensor = tensor.reshape((*shape[:first], math.prod(shape[first:after]), *shape[after:]))
+    flat: Tensor = RESHAPE(tensor, (*shape[:first], math.prod(shape[first:after]), *shape[after:]))
     return flat
 
 
