@@ -17,6 +17,6 @@ listeners: list[Callable[[str, Pairs], None]] = []
 
 
 def announce(event: str, pairs: Pairs) -> None:
-    """Tell the guards of a pass, a clearing or an update. No gradient depends on them."""
+    """Tell the guards of a pass, a clearing or an update. They only take notes, or warn."""
     for listener in listeners:
         listener(event, pairs)

@@ -64,7 +64,7 @@ class Tensor(Recordable):
 
     @property
     def _node(self) -> Any:
-        return self._record or self
+        return self if self._record is None else self._record
 
 
 _blank = object.__new__
@@ -89,10 +89,10 @@ def apply(op: Op, *args: Any) -> Any:
     for arg in args:
         if isinstance(arg, Tensor):
             if for_backward and arg._requires_grad:
-                edges.append((len(inputs), arg._record or arg))
+                edges.append((len(inputs), arg if arg._record is None else arg._record))
                 requires_grad = True
-            elif tapes and is_watched(arg._record or arg, tapes):
-                edges.append((len(inputs), arg._record or arg))
+            elif tapes and is_watched(arg._node, tapes):
+                edges.append((len(inputs), arg._node))
             else:
                 followers += arg._followers
             if arg._dense is not kind and (kind is None or issubclass(arg._dense, kind)):

@@ -10,7 +10,7 @@ from minigrad.engine import numpy_calls
 from minigrad.engine.operators import Result
 from minigrad.engine.torch_methods import TorchMethods
 from minigrad.errors import values as mistakes
-from minigrad.ops import indexing, shapes, writers
+from minigrad.ops import indexing, no_gradient, shapes, writers
 from minigrad.ops.dispatch import FUNCTIONS
 from minigrad.ops.op import value
 
@@ -65,8 +65,8 @@ class ArrayMethods(TorchMethods):
     __array_ufunc__ = numpy_calls.array_ufunc
     __array_function__ = numpy_calls.array_function
 
-    all, any = _method(np.all), _method(np.any)
-    argmax, argmin, argsort = _method(np.argmax), _method(np.argmin), _method(np.argsort)
+    all, any = no_gradient.all, no_gradient.any
+    argmax, argmin, argsort = no_gradient.argmax, no_gradient.argmin, no_gradient.argsort
     argpartition, nonzero = _method(np.argpartition), _method(np.nonzero)
     astype, copy, round = _method(np.astype), _method(np.copy), _method(np.round)
     choose, take, put = _method(np.choose), _method(np.take), _method(np.put)

@@ -26,8 +26,10 @@ _SETTABLE = {*FIELDS, "iterations", "gradient_accumulation_steps"}
 class _Setting:
     """A setting: inside `update`, of that parameter's group, and otherwise of the first group."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, meaning: str = "", half: int | None = None) -> None:
         self.name = name
+        if meaning:
+            self.__doc__ = f"Keras's name for `{meaning}{'' if half is None else [half]}`."
 
     # There is no `__set__`, so the plain attributes that `update` is given are found before this.
     def __get__(self, optimizer: Any, kind: type) -> Any:
@@ -58,7 +60,7 @@ class Grouped(Picklable):
         cls.defaults, cls._aliases = parent.defaults | cls.defaults, parent._aliases | cls._aliases
         cls._built_in = cls.__module__.startswith("minigrad.optim.")
         for name in {*cls.defaults, *cls._aliases, *CLIPS} - {*dir(cls)}:
-            setattr(cls, name, _Setting(name))
+            setattr(cls, name, _Setting(name, *cls._aliases.get(name, ())))
         ordered = {"params": None, **cls.defaults} if cls._built_in else {}
         shown = [Parameter(k, Parameter.POSITIONAL_OR_KEYWORD, default=ordered[k]) for k in ordered]
         shown.append(Parameter("options", Parameter.VAR_KEYWORD))

@@ -101,7 +101,7 @@ class Optimizer(Grouped):
 
     def apply_gradients(self, grads_and_vars: Iterable[Any], *, weight: float = 1) -> None:
         """Update from (gradient, variable) pairs."""
-        self._apply(*pairs.unzip(grads_and_vars), weight)
+        self.apply(*pairs.unzip(grads_and_vars), weight=weight)
 
     def apply(
         self,
@@ -117,9 +117,7 @@ class Optimizer(Grouped):
             trainable_variables: The variables, in the same order.
             weight: This micro-batch's share, under `gradient_accumulation_steps`.
         """
-        self._apply(*pairs.as_lists(grads, trainable_variables, self._variables), weight)
-
-    def _apply(self, gradients: list[Any], variables: list[Any], weight: float) -> None:
+        gradients, variables = pairs.as_lists(grads, trainable_variables, self._variables)
         given = pairs.matched(gradients, variables, self._variables)
         if not self._variables:
             self.build(variables)
