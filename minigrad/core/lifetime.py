@@ -21,8 +21,10 @@ def consume(records: Iterable[Record], tapes_leaving: int = 0) -> None:
         if not record.tapes:
             unlisted.append(record)
             nbytes += record.nbytes
-    small = 0 < len(unlisted) <= KEPT_RECORDS and nbytes <= KEPT_BYTES
-    (keep_latest if small else release)(unlisted)
+    if 0 < len(unlisted) <= KEPT_RECORDS and nbytes <= KEPT_BYTES:
+        keep_latest(unlisted)
+    else:
+        release(unlisted)
 
 
 def keep_latest(records: Iterable[Record]) -> None:

@@ -84,18 +84,19 @@ _NO_INPUTS: Any = ()
 def apply(op: Op, *args: Any) -> Any:
     """Run one op. If anything wants the gradient of one of its inputs, record it."""
     for_backward, tapes, followers = scope.get()
-    inputs, edges, kind = _NO_INPUTS, [], None
+    inputs, edges, kind = _NO_INPUTS, [], Tensor._dense
     requires_grad = borrowed = False
     for arg in args:
         if isinstance(arg, Tensor):
+            node = arg if arg._record is None else arg._record
             if for_backward and arg._requires_grad:
-                edges.append((len(inputs), arg if arg._record is None else arg._record))
+                edges.append((len(inputs), node))
                 requires_grad = True
-            elif tapes and is_watched(arg._node, tapes):
-                edges.append((len(inputs), arg._node))
+            elif tapes and is_watched(node, tapes):
+                edges.append((len(inputs), node))
             else:
                 followers += arg._followers
-            if arg._dense is not kind and (kind is None or issubclass(arg._dense, kind)):
+            if arg._dense is not kind and issubclass(arg._dense, kind):
                 kind = arg._dense  # the result is of the most particular class among the operands
             arg = arg._value
         elif type(arg) not in NUMBERS and (len(inputs) < op.operands or type(arg) is ndarray):
@@ -109,14 +110,15 @@ def apply(op: Op, *args: Any) -> Any:
     except (ValueError, IndexError) as cause:
         raise forward_failed(op.name, inputs, cause) from cause
 
-    result = make(kind or Tensor, out)
+    result = _blank(kind)
+    result._value, result._record, result._born, result._requires_grad = out, None, now(), False
     if edges and op.rules:
         result._record = record = Record()
         record.op, record.inputs, record.out = op, inputs, out
-        record.edges, record.time, record.nbytes = edges, result._born, out.nbytes
+        record.edges, record.time, record.tapes = edges, result._born, len(tapes)
+        record.nbytes = out.nbytes if type(out) is ndarray else 0
         record._requires_grad = result._requires_grad = requires_grad
-        record.tapes, record.consumed = len(tapes), False
-        record._hooks = record.retained = None
+        record.consumed, record.retained, record._hooks = False, None, None
         if borrowed or record.nbytes > LARGE or (op.shrinks and inputs[0].nbytes > LARGE):
             record.inputs, record.out = to_keep(op, args, inputs, out)
         for tape in tapes:
@@ -129,8 +131,7 @@ def apply(op: Op, *args: Any) -> Any:
 def is_watched(node: Node, tapes: Sequence[Any]) -> bool:
     """Whether one of these tapes wants the ops on a node recorded."""
     for tape in tapes:
-        if node in tape._records or node in tape._watched:
-            return True
-        if tape._watch_all and (node._trainable or node._requires_grad):
+        unasked = tape._watch_all and (node._requires_grad or node._trainable)
+        if unasked or node in tape._records or node in tape._watched:
             return True
     return False

@@ -170,9 +170,9 @@ def sum(
     where: Any = True,
 ) -> Array:
     """Add up all elements, or those along some axes."""
-    if where is not True:
-        a = only(where, a, 0)
-    total = SUM(a if dtype is None else astype(a, dtype), as_axes(axis), keepdims)
+    if where is True and dtype is None and initial is None:
+        return SUM(a, as_axes(axis), keepdims)
+    total = sum(only(where, a if dtype is None else astype(a, dtype), 0), axis, keepdims=keepdims)
     return total if initial is None else total + astype(initial, total.dtype, copy=False)
 
 

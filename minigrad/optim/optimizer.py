@@ -162,7 +162,7 @@ class Optimizer(Grouped):
         states, settings, plan = self._states.copy(), self._current_settings(), []
         for w, g in clipping.clipped(given, self._clip) if self._clip else given:
             own = settings[n := self._variables[w]]
-            state = states[n] = dict(states[n], step=states[n]["step"] + 1)
+            state = states[n] = {**states[n], "step": states[n]["step"] + 1}
             if isinstance(g, IndexedSlices) and own._by_rows(w):
                 plan += on_rows(partial(self._new, own, least), w, g, state)
             else:
