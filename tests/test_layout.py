@@ -20,9 +20,9 @@ LAYERS = [
     "core",
     "guards",
     "engine",
-    "autograd calculus custom functions gradcheck",
+    "autograd calculus custom functions gradcheck namespaces",
     "losses nn optim",
-    "keras spellings viz",
+    "keras spellings torch viz",
     "classroom",
     "__init__ __main__ cli datasets demo lessons",
 ]

@@ -24,7 +24,7 @@ def seeds_for(targets: Targets, differentiable: bool = False) -> Gradients:
     for target, given in targets:
         seed = _ones(target._value.shape, target._value.dtype) if given is None else given._value
         if differentiable:
-            seed = make(target._dense, seed) if given is None else given
+            seed = make(target._plain, seed, None if given is None else given._record)
         seeds[target._node] = seeds[target._node] + seed if target._node in seeds else seed
     return seeds
 
@@ -51,7 +51,7 @@ def as_tensors(kind: type[Tensor]) -> Read:
 
 def run_pass(loop: Loop, plan: Plan, targets: Targets, differentiable: bool) -> dict[Node, Array]:
     """Seed the targets, and go through the plan once."""
-    read = as_tensors(targets[0][0]._dense) if differentiable and targets else None
+    read = as_tensors(targets[0][0]._plain) if differentiable and targets else None
     return loop(plan, seeds_for(targets, differentiable), read)
 
 
@@ -61,7 +61,12 @@ def as_gradient(total: Any, source: Tensor) -> Any:
         if type(total) is Rows and source._record is None:
             return source._sparse._of_rows(total)
         total = total.to_dense()
-    return total.copy() if isinstance(total, Tensor) else make(source._dense, total)  # type: ignore[attr-defined]
+    return _copy(total, source) if isinstance(total, Tensor) else make(source._dense, total)
+
+
+def _copy(total: Any, source: Tensor) -> Any:
+    fresh = total.copy()
+    return fresh if fresh.is_sparse else make(source._dense, fresh._value, fresh._record)
 
 
 def gradients(

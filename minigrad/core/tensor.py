@@ -60,6 +60,7 @@ class Tensor(Recordable):
     _hooks: Any = None  # a function that may replace its gradient
     _followers: tuple[Callable[..., None], ...] = ()  # they hear of each op on this constant
     _dense: ClassVar[Any]  # the class of an op's result
+    _plain: ClassVar[Any]  # the class that rules run on, whose methods are NumPy's
     _sparse: ClassVar[Any]  # the class of a table's gradient
 
     @property

@@ -30,8 +30,10 @@ class Hooks(dict[object, Callable[[Any], Any]]):
                 if new.shape != gradient.shape:
                     raise mistakes.hook_shape(new.shape, gradient.shape)
                 gradient = new if new.dtype == gradient.dtype else new.astype(gradient.dtype)
-        stays_tensor = differentiable or (gradient.is_sparse and self._is_leaf)
-        return gradient if stays_tensor else gradient._value
+        if gradient.is_sparse and (differentiable or self._is_leaf):
+            return gradient
+        value = gradient._value
+        return make(gradient._plain, value, gradient._node) if differentiable else value
 
 
 class HookHandle:

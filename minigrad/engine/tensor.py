@@ -193,6 +193,6 @@ class Tensor(InPlaceMethods, Conversions, ArrayMethods, Picklable):
             self._become_source()
 
 
-core.Tensor._dense = Tensor
+core.Tensor._dense = Tensor._plain = Tensor
 apply: Callable[..., Tensor] = core.apply
 wrap: Callable[..., Tensor] = partial(core.make, Tensor)

@@ -1,10 +1,12 @@
 """What to write in place of the well-known names that minigrad does not have."""
 
+from collections.abc import Mapping
+from inspect import Signature
 from typing import Any, NoReturn
 
 import numpy as np
 
-from minigrad.errors import LackingError
+from minigrad.errors import LackingError, UnsupportedError
 
 _ADVICE = {
     "function compile jit script": (
@@ -38,6 +40,20 @@ def lacking(owner: str, name: str) -> LackingError:
     if not advice and owner == "minigrad" and name in np.__all__ and not name.startswith("_"):
         advice = f"Write np.{name}: NumPy's functions work on tensors."
     return LackingError(f"{owner} has no attribute {name!r}.\n{advice}".strip())
+
+
+def absent(owner: str, name: str, advice: Mapping[str, str]) -> LackingError:
+    """For a framework's namespace. A key of `advice` lists names, and "" stands for all others."""
+    text = next((text for names, text in advice.items() if name in names.split()), advice.get(""))
+    return LackingError(f"{owner} has no attribute {name!r}.\n{text or ''}".strip())
+
+
+def unknown_arguments(name: str, takes: Signature, problem: TypeError) -> UnsupportedError:
+    bare = [each.replace(annotation=each.empty) for each in takes.parameters.values()]
+    return UnsupportedError(
+        f"{name}: {problem}.\nIn minigrad, write it with these arguments only: "
+        f"{Signature([each for each in bare if each.name != 'self'])}."
+    )
 
 
 class Lacking:

@@ -2,7 +2,8 @@
 
 from minigrad.optim.accumulator import GradientAccumulator
 from minigrad.optim.adam import Adam, AdamW
+from minigrad.optim.adaptive import Adagrad, RMSprop
 from minigrad.optim.optimizer import Optimizer
 from minigrad.optim.sgd import SGD
 
-__all__ = ["SGD", "Adam", "AdamW", "GradientAccumulator", "Optimizer"]
+__all__ = ["SGD", "Adagrad", "Adam", "AdamW", "GradientAccumulator", "Optimizer", "RMSprop"]

@@ -16,6 +16,10 @@ RECIPES = [
     ("Adam", {"lr": 0.05, "betas": (0.7, 0.8), "amsgrad": True}),
     ("AdamW", {"lr": 0.05}),
     ("AdamW", {"lr": 0.05, "betas": (0.7, 0.8), "weight_decay": 0.3, "amsgrad": True}),
+    ("Adagrad", {"lr": 0.1}),
+    ("Adagrad", {"lr_decay": 0.1, "weight_decay": 0.05, "initial_accumulator_value": 0.2}),
+    ("RMSprop", {"lr": 0.01}),
+    ("RMSprop", {"alpha": 0.8, "weight_decay": 0.05, "momentum": 0.7, "centered": True}),
 ]
 OPTIONS = [
     {},

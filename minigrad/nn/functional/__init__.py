@@ -1,6 +1,7 @@
 """Layers and losses as plain functions, with PyTorch's names and argument order."""
 
 from minigrad.functions import log_softmax, relu, sigmoid, softmax, softplus, tanh
+from minigrad.nn.functional.attention import scaled_dot_product_attention
 from minigrad.nn.functional.basic import (
     dropout,
     embedding,
@@ -43,6 +44,7 @@ __all__ = [
     "nll_loss",
     "one_hot",
     "relu",
+    "scaled_dot_product_attention",
     "sigmoid",
     "silu",
     "softmax",

@@ -122,7 +122,7 @@ def _class_weights(weight: Any, scores: Tensor) -> Any:
 
 
 def _classes_last(scores: Tensor) -> Tensor:
-    return scores.transpose(0, *range(2, scores.ndim), 1) if scores.ndim > 2 else scores
+    return functions.moveaxis(scores, 1, -1) if scores.ndim > 2 else scores
 
 
 def _label_loss(
