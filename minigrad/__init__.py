@@ -40,6 +40,7 @@ from minigrad.optim import GradientAccumulator
 
 if TYPE_CHECKING:
     from minigrad import datasets as datasets
+    from minigrad.run.imports import redirect as redirect
     from minigrad.spellings import *  # noqa: F403
     from minigrad.viz import draw, draw_rows, explain, history, replay
 
@@ -67,6 +68,8 @@ def __getattr__(name: str) -> Any:
     """Pictures, data sets and other spellings load on first use, so that importing stays quick."""
     if name in ("draw", "draw_rows", "explain", "history", "replay"):
         return getattr(import_module("minigrad.viz"), name)
+    if name == "redirect":
+        return import_module("minigrad.run.imports").redirect
     if name in ("datasets", "keras", "viz"):
         return import_module(f"minigrad.{name}")
     if name == "math":  # tf.math.log is tf.log
@@ -77,4 +80,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted([*__all__, *_SPELLINGS, "datasets", "math"])
+    return sorted([*__all__, *_SPELLINGS, "datasets", "math", "redirect"])

@@ -12,6 +12,7 @@ from minigrad.errors import MinigradError
 COMMANDS = {
     "demo": ("minigrad.demo", "train real models in both styles, and draw what happened"),
     "tutorials": ("minigrad.lessons", "write the lessons into a folder, as notebooks"),
+    "run": ("minigrad.run.command", "run a PyTorch or TensorFlow script, unchanged, on minigrad"),
     "exercises": ("minigrad.classroom.cli", "hand out, check and grade the exercises"),
 }
 
@@ -22,7 +23,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"minigrad {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (module, summary) in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary.capitalize())
+        command = commands.add_parser(
+            name, help=summary, description=summary[0].upper() + summary[1:]
+        )
         if words[:1] == [name]:  # load only the command that was asked for
             import_module(module).configure(command)
     arguments = parser.parse_args(words or ["--help"])

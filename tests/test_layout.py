@@ -23,7 +23,7 @@ LAYERS = [
     "autograd calculus custom functions gradcheck namespaces",
     "losses nn optim",
     "keras spellings torch viz",
-    "classroom",
+    "classroom run",
     "__init__ __main__ cli datasets demo lessons",
 ]
 HEIGHT = {name: height for height, names in enumerate(LAYERS) for name in names.split()}
