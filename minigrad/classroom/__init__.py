@@ -18,18 +18,20 @@ if TYPE_CHECKING:
     from minigrad.classroom.cases import numbers as numbers
     from minigrad.classroom.cases import rule_case as rule_case
     from minigrad.classroom.checking import check as check
-    from minigrad.classroom.checking import check_folder as check_folder
+    from minigrad.classroom.checking import hint as hint
     from minigrad.classroom.exercise import Case as Case
     from minigrad.classroom.exercise import Exercise as Exercise
     from minigrad.classroom.exercise import Mistake as Mistake
     from minigrad.classroom.handout import names_in as names_in
+    from minigrad.classroom.marking import check_folder as check_folder
 
 _HOMES = {
     "Case": "exercise",
     "Exercise": "exercise",
     "Mistake": "exercise",
     "check": "checking",
-    "check_folder": "checking",
+    "check_folder": "marking",
+    "hint": "checking",
     "names_in": "handout",
     "numbers": "cases",
     "rule_case": "cases",

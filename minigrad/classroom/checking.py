@@ -1,17 +1,23 @@
-"""Students checking their own work: a folder, or one function in a notebook."""
+"""Checking one function or class in this process, as from a notebook.
+
+Nothing here imports what starts or watches processes, so it also runs in a browser.
+"""
 
 import inspect
 import linecache
 import sys
-from collections.abc import Callable
+import textwrap
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from minigrad.classroom import attempt, handout, marking, submissions
+from minigrad.classroom import attempt, handout, plain
 from minigrad.classroom.catalogue import EXERCISES
-from minigrad.classroom.feedback import Result
+from minigrad.classroom.exercise import Exercise, cases_of
+from minigrad.classroom.feedback import WIDTH, Result, in_notebook
+from minigrad.classroom.judge import judge
 from minigrad.classroom.selection import pick
-from minigrad.classroom.supervisor import SECONDS
 from minigrad.errors import classroom as refusals
 
 
@@ -33,7 +39,7 @@ def check(
     if not callable(answer):
         raise refusals.not_callable(answer)
     here = handout.read(Path())
-    available, seed = EXERCISES | here.exercises, _checked(here.seed if seed is None else seed)
+    available, seed = EXERCISES | here.exercises, valid_seed(here.seed if seed is None else seed)
     called = getattr(answer, "__name__", "answer")
     fitting = pick(available, [name] if name else [])
     if not name or len(fitting) > 1:
@@ -44,7 +50,7 @@ def check(
 
     functions = [answer, *(vars(answer).values() if inspect.isclass(answer) else [])]
     file = next((f.__code__.co_filename for f in functions if inspect.isfunction(f)), "")
-    inputs = marking.inputs_of(exercise, seed)
+    inputs = inputs_of(exercise, seed)
     depth = sys.getrecursionlimit()
     try:
         sys.setrecursionlimit(min(depth, 1000))  # notebooks raise it, but grading does not
@@ -52,24 +58,35 @@ def check(
     finally:
         sys.setrecursionlimit(depth)
     source = "".join(linecache.getlines(file))
-    return marking.result_of(exercise, source, seed, reports)
+    return result_of(exercise, source, seed, reports)
 
 
-def check_folder(
-    folder: str | Path, *names: str, seed: int | None = None, seconds: float = SECONDS
-) -> list[Result]:
-    """Check the named exercises of a handout, or all of them, in the way that grading does."""
-    folder = Path(folder)
-    given = handout.read(folder)
-    wanted = {exercise.file for exercise in given.exercises.values()}
-    if not any((folder / name).exists() for name in [handout.RECORD, *wanted]):
-        raise refusals.not_a_handout(folder)
-    submission = submissions.read([folder], wanted, nested=False)
-    seed = _checked(given.seed if seed is None else seed)
-    return marking.mark(submission, pick(given.exercises, names), seed, seconds)
+def hint(name: str, step: int = 1) -> None:
+    """Print an exercise's first hint, or the first `step` of them."""
+    available = EXERCISES | handout.read(Path(name).parent).exercises
+    for exercise in pick(available, [name]):
+        count = len(exercise.hints)
+        for number, text in enumerate(exercise.hints[:step], 1):
+            print(textwrap.fill(f"Hint {number} of {count}: {text}", WIDTH, subsequent_indent="  "))
+        if step < count:
+            command = f"minigrad exercises hint {name} {step + 1}"
+            print("For the next:", f"hint({name!r}, {step + 1})" if in_notebook() else command)
+        elif not count:
+            print(f"{exercise.name} has no hints.")
 
 
-def _checked(seed: object) -> int:
+@cache
+def inputs_of(exercise: Exercise, seed: int) -> list[Any]:
+    return [plain.encode(dict(case.inputs)) for case in cases_of(exercise, seed)]
+
+
+def result_of(
+    exercise: Exercise, source: str, seed: int, reports: Sequence[attempt.Report]
+) -> Result:
+    return Result(exercise, *judge(exercise, cases_of(exercise, seed), reports), source)
+
+
+def valid_seed(seed: object) -> int:
     if not isinstance(seed, int) or seed < 0:
         raise refusals.bad_seed(seed)
     return seed

@@ -1,19 +1,12 @@
-"""`minigrad exercises`: start, list, hint, check and grade."""
+"""`minigrad exercises`: start, list, hint, check, grade and autograder."""
 
-import math
-import os
-import sys
-import textwrap
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
-from tempfile import TemporaryFile
 
-from minigrad.classroom import grading, handout, mistakes, reports, submissions
-from minigrad.classroom.catalogue import EXERCISES
-from minigrad.classroom.checking import check_folder
-from minigrad.classroom.feedback import WIDTH, harmless, progress, total
-from minigrad.classroom.outputs import write_together
-from minigrad.classroom.selection import pick, select
+from minigrad.classroom import checking, handout, sites, teacher
+from minigrad.classroom.feedback import progress
+from minigrad.classroom.marking import check_folder
+from minigrad.classroom.selection import select, weigh
 from minigrad.classroom.supervisor import SECONDS
 from minigrad.errors import classroom as refusals
 
@@ -36,17 +29,27 @@ def seconds(text: str) -> float:
     return float(text)
 
 
+def _weight(text: str) -> tuple[str, float]:
+    name, _, weight = text.partition("=")
+    if not weight.replace(".", "", 1).isdecimal() or len(weight) > 9:
+        raise ArgumentTypeError(f"{text!r} is not a name and a weight, as in rule_exp=2.5")
+    return name, float(weight)
+
+
 def configure(parser: ArgumentParser) -> None:
     parser.set_defaults(action=lambda _: parser.parse_args(["--help"]))
     actions = parser.add_subparsers(metavar="ACTION")
 
     def action(name: str, summary: str) -> ArgumentParser:
-        command = actions.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        command = actions.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
         command.set_defaults(action=_ACTIONS[name])
         return command
 
     start = action("start", "write the exercises into a folder, keeping any work that is there")
     start.add_argument("folder", type=Path, metavar="DIR")
+    start.add_argument("--notebook", action="store_true", help="as one notebook")
 
     listing = action("list", "list the exercises")
     listing.add_argument("folder", type=Path, metavar="DIR", nargs="?", help="only this handout's")
@@ -60,13 +63,26 @@ def configure(parser: ArgumentParser) -> None:
     check.add_argument("names", metavar="NAME", nargs="*", help="default: every exercise")
 
     grade = action("grade", "mark a class; this runs the students' code with your rights")
-    grade.add_argument("folder", type=Path, metavar="SUBMISSIONS", help="a folder or zip a student")
+    grade.add_argument("folder", type=Path, metavar="SUBMISSIONS", help="a folder or a zip")
     grade.add_argument("--csv", type=Path, metavar="FILE", required=True, help="for the marks")
     grade.add_argument("--feedback", type=Path, metavar="DIR", help="default: beside the marks")
     grade.add_argument("--chart", type=Path, metavar="FILE", help="default: beside the marks")
     grade.add_argument("--jobs", type=_count, metavar="N", help="students at once (one a core)")
+    grade.add_argument("--site", choices=sites.LAYOUTS, help="default: the layout that fits")
+    grade.add_argument("--gradebook", type=Path, metavar="FILE", help="the site's, to fill in")
+    grade.add_argument("--column", metavar="TITLE", help="the gradebook's column for this lab")
+    grade.add_argument("--id-column", metavar="TITLE", help="the gradebook's column of IDs")
 
-    for command in (start, grade):
+    autograder = action("autograder", "write an autograder for Gradescope")
+    autograder.add_argument("zip", type=Path, metavar="FILE", help="the zip to upload")
+
+    for command in (grade, autograder):
+        command.add_argument("--handout", type=Path, metavar="DIR", help="your copy of the handout")
+    for command in (start, grade, autograder):
+        command.add_argument(
+            "--weight", type=_weight, nargs="+", action="extend", default=[], metavar="NAME=N",
+            help="what an exercise, or each of a lesson's, counts in the total (default: 1)",
+        )  # fmt: skip
         command.add_argument(
             "--only", nargs="+", action="extend", default=[], metavar="NAME",
             help="only these exercises, or the exercises of these lessons",
@@ -75,9 +91,9 @@ def configure(parser: ArgumentParser) -> None:
             "--add", type=Path, action="append", default=[], metavar="FILE",
             help="a file with an exercise of your own",
         )  # fmt: skip
-    for command in (start, check, grade):
+    for command in (start, check, grade, autograder):
         command.add_argument("--seed", type=_seed, metavar="N", help="chooses the random inputs")
-    for command in (check, grade):
+    for command in (check, grade, autograder):
         command.add_argument(
             "--time-limit", type=seconds, default=SECONDS, metavar="SECONDS",
             help=f"processor time for each exercise (default: {SECONDS:g})",
@@ -94,15 +110,19 @@ def _quoted(path: Path) -> str:
 
 def _start(arguments: Namespace) -> int:
     folder = arguments.folder
-    exercises = select(arguments.only, arguments.add, arguments.seed or 0)
-    if not arguments.only and not arguments.add and (folder / handout.RECORD).exists():
-        exercises = list(handout.read(folder).exercises.values())  # what the teacher chose
-    written = handout.write(folder, exercises, arguments.seed)
-    kept = len(exercises) - len(written)
+    given = handout.read(folder) if (folder / handout.RECORD).exists() else handout.Handout({})
+    if arguments.only or arguments.add or not given.exercises:  # or else, what the teacher chose
+        chosen = select(arguments.only, arguments.add, arguments.seed or 0)
+        given.exercises |= {exercise.name: exercise for exercise in chosen}
+    given.seed = given.seed if arguments.seed is None else arguments.seed
+    given.weights = weigh(given.exercises, [*given.weights.items(), *arguments.weight])
+    given.added = list(dict.fromkeys(given.added + [path.resolve() for path in arguments.add]))
+    written = handout.write(folder, given, arguments.notebook)
+    kept = len(given.exercises) - len(written)
     print(f"Exercises written to {folder}: {len(written)}.", end="")
     print(f" Already there, and left as they were: {kept}." if kept else "")
     if written:
-        print(f"Begin with {folder / written[0].file}")
+        print(f"Begin with {written[0]}")
     print(f"To check your work: minigrad exercises check {_quoted(folder)}")
     return 0
 
@@ -118,15 +138,7 @@ def _list(arguments: Namespace) -> int:
 
 
 def _hint(arguments: Namespace) -> int:
-    available = EXERCISES | handout.read(Path(arguments.name).parent).exercises
-    for exercise in pick(available, [arguments.name]):
-        count = len(exercise.hints)
-        for number, hint in enumerate(exercise.hints[: arguments.step], 1):
-            print(textwrap.fill(f"Hint {number} of {count}: {hint}", WIDTH, subsequent_indent="  "))
-        if arguments.step < count:
-            print(f"For the next: minigrad exercises hint {arguments.name} {arguments.step + 1}")
-        elif not count:
-            print(f"{exercise.name} has no hints.")
+    checking.hint(arguments.name, arguments.step)
     return 0
 
 
@@ -142,77 +154,15 @@ def _check(arguments: Namespace) -> int:
         print("\n\n".join(map(str, results)))
         return int(not all(results))
     wrong = [result for result in results if not result and result.started]
-    print("\n\n".join([*map(str, wrong), progress(results)]))
+    print("\n\n".join([*map(str, wrong), progress(results, handout.read(folder).weights)]))
     if todo := [result.exercise for result in results if not result]:
-        print(f"Next: {folder / todo[0].file}" + (". Feedback is above." if wrong else ""))
+        file = folder / todo[0].file
+        print(
+            f"Next: {file if file.exists() else todo[0].name}"
+            + (". Feedback is above." if wrong else "")
+        )
     return int(not all(results))
 
 
-def _grade(arguments: Namespace) -> int:
-    from minigrad.classroom import chart  # matplotlib is slow to load
-
-    folder, marks, seed = arguments.folder, arguments.csv, arguments.seed or 0
-    feedback = arguments.feedback or marks.parent / f"{marks.stem}-feedback"
-    picture = arguments.chart or marks.parent / f"{marks.stem}-misconceptions.png"
-    if picture.suffix.lower() not in chart.FORMATS:
-        raise refusals.bad_output(picture, f"a chart's name ends in {', '.join(chart.FORMATS)}")
-    outputs = [path.resolve() for path in (marks, picture, feedback)]
-    for path in (marks, picture, feedback):
-        if outputs.count(path.resolve()) > 1:
-            raise refusals.bad_output(path, "it is named for two of the results")
-        _check_writable(path, is_folder=path is feedback)
-    exercises = select(arguments.only, arguments.add, seed)
-    if not folder.is_dir():
-        raise refusals.no_students(folder)
-    if all((folder / exercise.file).exists() for exercise in exercises):
-        raise refusals.one_student(folder)
-    students, others = submissions.students(folder, leave_out=outputs)
-    if not students:
-        raise refusals.no_students(folder)
-
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    jobs = arguments.jobs or cores or 1
-    results = grading.grade(students, exercises, seed, arguments.time_limit, jobs)
-    files = {marks: reports.marks_csv(results), picture: chart.picture(results, picture.suffix)}
-    files |= {feedback / name: text for name, text in reports.feedback_files(results).items()}
-    write_together(files)
-
-    mean = math.fsum(map(total, results.values())) / len(results)
-    print(f"Students graded: {len(results)}. Mean total: {mean:.2f} of {len(exercises)}.")
-    for tally in reports.misconceptions(results)[:5]:
-        print(f"  {tally.students:4}  {tally.label}")
-    print(f"Marks:    {marks}\nFeedback: {feedback}\nChart:    {picture}")
-    _point_out(results, others)
-    return 0
-
-
-def _check_writable(path: Path, is_folder: bool) -> None:
-    """Find out now, and not after minutes of grading."""
-    if path.exists() and path.is_dir() != is_folder:
-        raise refusals.bad_output(path, "it is a file" if is_folder else "it is a folder")
-    try:
-        if path.is_file():
-            path.open("r+b").close()  # on Windows this fails while a spreadsheet has it open
-        nearest = next(p for p in [path.absolute(), *path.absolute().parents] if p.exists())
-        TemporaryFile(dir=nearest.parent if path.is_file() else nearest).close()
-    except OSError as error:
-        raise refusals.bad_output(path, error.strerror or str(error)) from error
-
-
-def _point_out(results: grading.Class, others: list[Path]) -> None:
-    """List the zeros that come from packing and not from answers, for the teacher to look into."""
-    notes = {
-        f"{student}: {finding.detail}": None
-        for student, theirs in results.items()
-        for result in theirs
-        for finding in result.findings
-        if finding.mistake == mistakes.TROUBLES["unreadable"]
-    }
-    if notes:
-        print("\nMarked 0 without being run:", *map(harmless, notes), sep="\n  ", file=sys.stderr)
-    if others:
-        names = [harmless(path.name) for path in others]
-        print("\nNot graded, as they are not folders or zips:", *names, sep="\n  ", file=sys.stderr)
-
-
-_ACTIONS = {"start": _start, "list": _list, "hint": _hint, "check": _check, "grade": _grade}
+_ACTIONS = {"start": _start, "list": _list, "hint": _hint, "check": _check}
+_ACTIONS |= {"grade": teacher.grade, "autograder": teacher.autograder}

@@ -1,5 +1,6 @@
 """A mark and its diagnosis, put into words."""
 
+import sys
 import textwrap
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -61,13 +62,16 @@ class Result:
         if not self.started:
             line = self.findings[0].line
             left = f"Line {line} still raises NotImplementedError."
-            where = f"The task is at the top of {exercise.file}."
-            return f"{exercise.name}: not started. {left if line else where}"
+            where = "" if in_notebook() else f"The task is at the top of {exercise.file}."
+            return f"{exercise.name}: not started. {left if line else where}".strip()
         blocks = [f"{exercise.name}: {self.mark:.0%}"]
         for finding in self.findings[:MOST_SHOWN]:
             blocks += [textwrap.indent(block, "  ") for block in self._explain(finding)]
         if exercise.hints and self.findings[0].case:
-            blocks.append(f"  For a hint: minigrad exercises hint {exercise.name}")
+            command = f"minigrad exercises hint {exercise.name}"
+            blocks.append(
+                f"  For a hint: {f'hint({exercise.name!r})' if in_notebook() else command}"
+            )
         return harmless("\n\n".join(blocks))
 
     def _explain(self, finding: Finding) -> list[str]:
@@ -88,6 +92,10 @@ class Result:
         if finding.printed.strip():
             blocks.append(_quote("Your code printed:", finding.printed.rstrip()))
         return blocks
+
+
+def in_notebook() -> bool:
+    return "ipykernel" in sys.modules and sys.modules["IPython"].get_ipython() is not None
 
 
 def _comparison(name: str, right: Any, given: Any) -> str:
@@ -157,13 +165,16 @@ def harmless(text: str) -> str:
     return text.translate(hidden)
 
 
-def progress(results: Sequence[Result]) -> str:
+def progress(results: Sequence[Result], weights: Mapping[str, float] = {}) -> str:
     """One line for each exercise, and the total."""
     width = max(len(result.exercise.name) for result in results)
     lines = [f"{r.exercise.name:{width}}  {r.mark:4.0%}  {r.status}" for r in results]
-    right = sum(map(bool, results))
-    return "\n".join([*lines, "", f"{right} of {len(results)} right. Total: {total(results):g}"])
+    lines.append(
+        f"\n{sum(map(bool, results))} of {len(results)} right. Total: {total(results, weights):g}"
+    )
+    weighted = ", ".join(f"{name} {weight:g}" for name, weight in weights.items())
+    return "\n".join(lines) + f"\nWeights other than 1: {weighted}" * bool(weights)
 
 
-def total(results: Sequence[Result]) -> float:
-    return round(sum(result.mark for result in results), 2)
+def total(results: Sequence[Result], weights: Mapping[str, float] = {}) -> float:
+    return round(sum(r.mark * weights.get(r.exercise.name, 1) for r in results), 2)

@@ -1,38 +1,37 @@
-"""Grading a class: one folder or zip for each student, several students at a time."""
+"""Grading a class: several students at a time."""
 
 import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from pathlib import Path
 
 from tqdm import tqdm
 
-from minigrad.classroom import marking, submissions
-from minigrad.classroom.catalogue import EXERCISES
+from minigrad.classroom import marking
+from minigrad.classroom.checking import inputs_of
 from minigrad.classroom.exercise import Exercise
 from minigrad.classroom.feedback import Result
+from minigrad.classroom.sites import Student
+from minigrad.classroom.submissions import Submission
 
-Class = Mapping[str, Sequence[Result]]
+Class = Mapping[Student, Sequence[Result]]
 """Each student's results, in the order of the exercises."""
 
 
 def grade(
-    students: Mapping[str, Sequence[Path]],
+    students: Mapping[Student, Submission],
     exercises: Sequence[Exercise],
     seed: int,
     seconds: float,
     jobs: int,
 ) -> Class:
     """Mark every student. Threads are enough, as the work is done in the students' processes."""
-    wanted = {exercise.file for exercise in [*EXERCISES.values(), *exercises]}
     for exercise in exercises:  # once, here, and not by every thread at the same time
-        marking.inputs_of(exercise, seed)
+        inputs_of(exercise, seed)
     cancel = threading.Event()
-    marked: dict[str, dict[Exercise, Result]] = {name: {} for name in students}
+    marked: dict[Student, dict[Exercise, Result]] = {name: {} for name in students}
 
-    def mark(name: str, share: Sequence[Exercise]) -> dict[Exercise, Result]:
-        submission = submissions.read(students[name], wanted)
-        return marking.mark_some(submission, share, seed, seconds, cancel)
+    def mark(name: Student, share: Sequence[Exercise]) -> dict[Exercise, Result]:
+        return marking.mark_some(students[name], share, seed, seconds, cancel)
 
     pool = ThreadPoolExecutor(jobs)
     try:

@@ -1,13 +1,16 @@
 """The folder that students work in.
 
-`handout.json` records which exercises it has, and the seed. It also holds the cases of a
-teacher's own exercises, as plain values, so students can check those without the teacher's code.
-It serves students only: grading never reads it.
+`handout.json` records which exercises it has, their weights, and the seed. It also holds the cases
+of a teacher's own exercises, as plain values, so students can check those without the teacher's
+code. Grading reads the teacher's copy of it, and never a student's.
 """
 
 import json
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from inspect import cleandoc
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +18,14 @@ from minigrad.classroom import drivers, plain
 from minigrad.classroom.catalogue import EXERCISES
 from minigrad.classroom.exercise import Case, Exercise, Mistake, cases_of
 from minigrad.classroom.outputs import write_together
-from minigrad.classroom.submissions import decoded
 from minigrad.errors import classroom as refusals
 
 RECORD = "handout.json"
+FURNITURE = (RECORD, "test_exercises.py")
 _FIELDS = ("name", "title", "task", "starter", "hints", "lesson", "parts", "tolerance", "secret")
+_OPENING = """Complete each exercise in its cell, run that, and run the check below it. Add any
+cells that you like: what is graded is the code that each check sees when the cells run from the
+top. Save, and hand in this file."""
 _TESTS = '''\
 """Run `pytest` in this folder to check every exercise. There is nothing to edit here."""
 
@@ -44,6 +50,13 @@ def test_exercise(name):
 class Handout:
     exercises: dict[str, Exercise]
     seed: int = 0
+    weights: dict[str, float] = field(default_factory=dict)  # by name, where it is not 1
+    added: list[Path] = field(default_factory=list)  # the files of the teacher's own exercises
+
+    @property
+    def most(self) -> float:
+        """The total that full marks earn."""
+        return sum(self.weights.get(name, 1) for name in self.exercises)
 
 
 def read(folder: Path) -> Handout:
@@ -52,11 +65,13 @@ def read(folder: Path) -> Handout:
     if not path.is_file():
         return Handout(dict(EXERCISES))
     try:
-        record = json.loads(decoded(path.read_bytes()))
+        record = json.loads(path.read_bytes())
         listed = [EXERCISES[e] if isinstance(e, str) else _thawed(e) for e in record["exercises"]]
         if not listed or type(record["seed"]) is not int or record["seed"] < 0:
             raise ValueError
-        return Handout({exercise.name: exercise for exercise in listed}, record["seed"])
+        weights = {name: float(weight) for name, weight in dict(record.get("weights", {})).items()}
+        added = [(folder / file).resolve() for file in record.get("added", [])]
+        return Handout({e.name: e for e in listed}, record["seed"], weights, added)
     except (KeyError, TypeError, ValueError) as error:
         raise refusals.damaged_handout(path) from error
 
@@ -66,18 +81,47 @@ def names_in(folder: str | Path) -> list[str]:
     return list(read(Path(folder)).exercises)
 
 
-def write(folder: Path, exercises: Sequence[Exercise], seed: int | None = None) -> list[Exercise]:
-    """Add exercises to the handout in `folder`. Return those whose files were not there yet."""
-    earlier = read(folder) if (folder / RECORD).exists() else Handout({})
-    seed = earlier.seed if seed is None else seed
-    listed = earlier.exercises | {exercise.name: exercise for exercise in exercises}
+def record(folder: Path, given: Handout) -> bytes:
+    """The `handout.json` for `folder`."""
+    listed, folder = given.exercises, folder.resolve()
     entries: list[Any] = [name for name, e in EXERCISES.items() if listed.get(name) is e]
-    entries += [_frozen(e, seed) for name, e in listed.items() if name not in entries]
-    folder.mkdir(parents=True, exist_ok=True)
-    record = json.dumps({"seed": seed, "exercises": entries}, indent=1) + "\n"
-    write_together({folder / RECORD: record.encode()})
+    entries += [_frozen(e, given.seed) for name, e in listed.items() if name not in entries]
+    near = [Path(os.path.relpath(p, folder)) if p.drive == folder.drive else p for p in given.added]
+    settings = {"seed": given.seed, "weights": given.weights, "added": [p.as_posix() for p in near]}
+    return (json.dumps(settings | {"exercises": entries}, indent=1) + "\n").encode()
+
+
+def write(folder: Path, given: Handout, notebook: bool = False) -> list[Path]:
+    """Write what `folder` lacks of a handout. For each exercise that was new, return its file."""
+    write_together({folder / RECORD: record(folder, given)})
     _create(folder / "test_exercises.py", _TESTS)
-    return [exercise for exercise in exercises if _create(folder / exercise.file, exercise.text)]
+    if not notebook:
+        return [
+            folder / e.file for e in given.exercises.values() if _create(folder / e.file, e.text)
+        ]
+    there = b"".join(path.read_bytes() for path in folder.glob("*.ipynb"))
+    new = [e for e in given.exercises.values() if f"# Exercise {e.name}:".encode() not in there]
+    names = (folder / f"{folder.resolve().name}{f'-{n}' * (n > 1)}.ipynb" for n in count(1))
+    return [next(path for path in names if _create(path, _notebook(new)))] * len(new) if new else []
+
+
+def code_of(exercise: Exercise) -> str:
+    """The starter, without the task above it."""
+    return exercise.text.partition('\n"""\n')[2].strip()
+
+
+def _notebook(exercises: Sequence[Exercise]) -> str:
+    cells = [("markdown", _OPENING), ("code", "from minigrad.classroom import check, hint")]
+    for e in exercises:
+        label = f"# Exercise {e.name}: {e.title}"
+        stuck = f'\n\nStuck? Run `hint("{e.name}")`.' * bool(e.hints)
+        cells.append(("markdown", f"#{label}\n\n{cleandoc(e.task)}{stuck}"))
+        cells += [("code", f"{label}\n{code_of(e)}"), ("code", f'check({e.target}, "{e.name}")')]
+    unrun: Any = {"code": {"execution_count": None, "outputs": []}, "markdown": {}}
+    listed = [{"cell_type": k, "metadata": {}, "source": text, **unrun[k]} for k, text in cells]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+    book = {"cells": listed, "metadata": kernel, "nbformat": 4, "nbformat_minor": 4}
+    return json.dumps(book, indent=1) + "\n"
 
 
 def _create(path: Path, text: str) -> bool:

@@ -7,22 +7,20 @@ was not the first in its process, is run again on its own before it loses any ma
 
 import threading
 from collections.abc import Iterator, Sequence
-from functools import cache
+from pathlib import Path
 from typing import Any
 
-from minigrad.classroom import mistakes, plain, supervisor
-from minigrad.classroom.attempt import Report
+from minigrad.classroom import archives, handout, mistakes, submissions, supervisor
+from minigrad.classroom.catalogue import EXERCISES
+from minigrad.classroom.checking import inputs_of, result_of, valid_seed
 from minigrad.classroom.exercise import Exercise, cases_of
 from minigrad.classroom.feedback import Result
-from minigrad.classroom.judge import Finding, judge
+from minigrad.classroom.judge import Finding
+from minigrad.classroom.selection import pick
 from minigrad.classroom.submissions import Submission
+from minigrad.errors import classroom as refusals
 
 SHARED_SECONDS = 0.5  # a shared process need not wait long, since a slow answer gets another run
-
-
-@cache
-def inputs_of(exercise: Exercise, seed: int) -> list[Any]:
-    return [plain.encode(dict(case.inputs)) for case in cases_of(exercise, seed)]
 
 
 def job(exercise: Exercise, source: str, seed: int) -> dict[str, Any]:
@@ -36,16 +34,15 @@ def job(exercise: Exercise, source: str, seed: int) -> dict[str, Any]:
     }
 
 
-def result_of(exercise: Exercise, source: str, seed: int, reports: Sequence[Report]) -> Result:
-    return Result(exercise, *judge(exercise, cases_of(exercise, seed), reports), source)
-
-
 def _without_running(exercise: Exercise, submission: Submission) -> Result | None:
     source = submission.files.get(exercise.file)
     if problem := submission.problem or submission.problems.get(exercise.file):
         trouble, detail = "unreadable", problem
     elif source is None:
-        trouble, detail = "missing", f"There is no {exercise.file}."
+        trouble, detail = (
+            "missing",
+            f"There is no {exercise.file}, and no notebook has this exercise.",
+        )
     elif source.strip() == exercise.text.strip():
         trouble, detail = "not started", ""
     else:
@@ -109,3 +106,27 @@ def mark(
     while waiting := [exercise for exercise in exercises if exercise not in settled]:
         settled |= mark_some(submission, waiting, seed, seconds, cancel or threading.Event())
     return [settled[exercise] for exercise in exercises]
+
+
+def check_folder(
+    folder: str | Path, *names: str, seed: int | None = None, seconds: float = supervisor.SECONDS
+) -> list[Result]:
+    """Check the named exercises of a handout, or all of them, in the way that grading does.
+
+    `folder` can also be one notebook.
+    """
+    place = Path(folder)
+    folder = place.parent if place.suffix == ".ipynb" else place
+    given = handout.read(folder)
+    entries = archives.in_folder(folder, nested=False)
+    chosen = [
+        e
+        for e in entries
+        if e.path[-4:] != ".zip"
+        and (place is folder or e.path[-3:] == ".py" or place.samefile(folder / e.path))
+    ]
+    submission = submissions.read(chosen, (EXERCISES | given.exercises).values())
+    if submission.problem == refusals.NO_EXERCISES and not (folder / handout.RECORD).exists():
+        raise refusals.not_a_handout(place)
+    seed = valid_seed(given.seed if seed is None else seed)
+    return mark(submission, pick(given.exercises, names), seed, seconds)

@@ -4,12 +4,14 @@ import csv
 import io
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from minigrad.classroom import mistakes
 from minigrad.classroom.feedback import harmless, progress, total
 from minigrad.classroom.grading import Class
+from minigrad.classroom.submissions import COPY, RESERVED
+from minigrad.errors import classroom as refusals
 
 _NO_MISCONCEPTION = {*mistakes.TROUBLES.values(), mistakes.WRONG_VALUE, mistakes.UNANSWERED}
 
@@ -36,14 +38,17 @@ def misconceptions(results: Class) -> list[Tally]:
     return sorted(tallies, key=lambda tally: (-tally.students, tally.label))
 
 
-def marks_csv(results: Class) -> bytes:
+def marks_csv(results: Class, weights: Mapping[str, float]) -> bytes:
     """One row for each student. The byte-order mark is what tells Excel that it is UTF-8."""
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(["student", *(r.exercise.name for r in next(iter(results.values()))), "total"])
+    known = [key for key in ("id", "submitted", "late") if any(vars(s)[key] for s in results)]
+    names = [result.exercise.name for result in next(iter(results.values()))]
+    writer.writerow(["student", *known, *names, "total"])
     for student, theirs in results.items():
-        marks = [*(result.mark for result in theirs), total(theirs)]
-        writer.writerow([_as_text(student), *(f"{mark:g}" for mark in marks)])
+        details = vars(student) | {"late": "yes" if student.late else ""}
+        marks = [f"{mark:g}" for mark in [*(r.mark for r in theirs), total(theirs, weights)]]
+        writer.writerow([*(_as_text(details[key]) for key in ["name", *known]), *marks])
     return text.getvalue().encode("utf-8-sig")
 
 
@@ -55,19 +60,39 @@ def _as_text(name: str) -> str:
     return re.sub(r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", harmless(name))
 
 
-def feedback_files(results: Class) -> dict[str, bytes]:
+def feedback_files(results: Class, weights: Mapping[str, float]) -> dict[str, bytes]:
     """Each student's feedback, by the name of its file."""
     files = {}
-    for file, (student, theirs) in zip(_file_names(results), results.items()):
+    for file, (student, theirs) in zip(_file_names(map(str, results)), results.items()):
         wrong = [str(result) for result in theirs if not result and result.started]
         details = {finding.detail for result in theirs for finding in result.findings}
         if len(details) == 1 and all(
             r.status == mistakes.TROUBLES["unreadable"].label for r in theirs
         ):
             wrong = [harmless(details.pop())]  # one cause for everything is said once
-        text = "\n\n\n".join([f"Feedback for {harmless(student)}\n\n{progress(theirs)}", *wrong])
+        top = f"Feedback for {harmless(str(student))}\n\n{progress(theirs, weights)}"
+        notes = [harmless("\n".join(student.notes))] * bool(student.notes)
+        text = "\n\n\n".join([top, *notes, *wrong])
         files[file] = f"{text}\n".encode()
     return files
+
+
+def to_look_at(results: Class) -> list[str]:
+    """For the teacher's screen: each note once, with its students, and what seems amiss."""
+    who, alike = defaultdict(list), defaultdict(list)
+    for student in results:
+        alike[student.id or re.sub(f"{COPY}$", "", student.name.casefold())].append(str(student))
+        for note in student.notes:
+            who[note].append(str(student))
+    lines = [f"{'; '.join(s) if len(s) < 4 else f'{len(s)} students'}: {n}" for n, s in who.items()]
+    lines += [
+        refusals.MAY_BE_ONE.format("; ".join(names)) for names in alike.values() if len(names) > 1
+    ]
+    missing = mistakes.TROUBLES["missing"].label
+    absent = [
+        c[0].exercise.name for c in zip(*results.values()) if all(r.status == missing for r in c)
+    ]
+    return lines + [refusals.NOBODY_HANDED_IN.format(", ".join(absent))] * bool(absent)
 
 
 def _file_names(students: Iterable[str]) -> list[str]:
@@ -76,6 +101,7 @@ def _file_names(students: Iterable[str]) -> list[str]:
     for student in students:
         stem = re.sub(r'[<>:"/\\|?*]', "_", harmless(student).replace("\n", " "))
         stem = stem.encode()[:200].decode(errors="ignore")
+        stem = f"_{stem}" if re.match(RESERVED, f"{stem}.") else stem
         name, copy = f"{stem}.txt", 1
         while name.casefold() in names:
             copy += 1

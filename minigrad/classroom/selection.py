@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
+from minigrad.classroom import handout
 from minigrad.classroom.catalogue import EXERCISES
 from minigrad.classroom.exercise import Exercise, cases_of
 from minigrad.errors import classroom as refusals
@@ -26,6 +27,48 @@ def select(only: Sequence[str] = (), added: Iterable[Path] = (), seed: int = 0) 
     chosen = set(pick(available, only))
     chosen.update(*[file for file in files if chosen.isdisjoint(file)])
     return [exercise for exercise in available.values() if exercise in chosen]
+
+
+def weigh(
+    exercises: Mapping[str, Exercise], asked: Iterable[tuple[str, float]]
+) -> dict[str, float]:
+    """The weights other than 1, from pairs of an exercise or a lesson and its weight."""
+    weights = {e.name: weight for name, weight in asked for e in pick(exercises, [name])}
+    if not any(weights.get(name, 1) for name in exercises):
+        raise refusals.no_weight()
+    return {name: weight for name, weight in weights.items() if weight != 1}
+
+
+def teachers_handout(only: Sequence[str], download: Path) -> Path | None:
+    """The handout in the current folder that is no student's, and fits `only` if that is given."""
+    words, fitting = {Path(name).name.removesuffix(".py") for name in only}, []
+    for folder in sorted(path.parent for path in Path().glob(f"*/{handout.RECORD}")):
+        if not folder.resolve().is_relative_to(download.resolve()):
+            listed = handout.read(folder).exercises
+            named = {e.name for e in (EXERCISES | listed).values() if words & {e.name, e.lesson}}
+            if not only or named <= listed.keys() <= named | (listed.keys() - EXERCISES.keys()):
+                fitting.append(folder)
+    if len(fitting) > 1 and not only:
+        raise refusals.which_handout(fitting)
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def to_grade(
+    folder: Path | None, only: Sequence[str], added: Sequence[Path], asked: list[tuple[str, float]]
+) -> handout.Handout:
+    """What the handout in `folder` set, as changed by `--only`, `--add` and `--weight`."""
+    if folder and not (folder / handout.RECORD).is_file():
+        raise refusals.not_a_handout(folder)
+    given = handout.read(folder) if folder else handout.Handout({})
+    files = [path.resolve() for path in added] or given.added
+    names = only or [name for name in given.exercises if name in EXERCISES or files]
+    exercises = {exercise.name: exercise for exercise in select(names, files)}
+    if lost := [
+        name for name in given.exercises if name not in EXERCISES | exercises and not files
+    ]:
+        raise refusals.own_file_needed(lost[0])
+    kept = [(name, weight) for name, weight in given.weights.items() if name in exercises]
+    return handout.Handout(exercises, given.seed, weigh(exercises, kept + asked), files)
 
 
 def pick(available: Mapping[str, Exercise], names: Sequence[str]) -> list[Exercise]:

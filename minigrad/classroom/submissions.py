@@ -1,35 +1,34 @@
-"""Finding students' files in folders and zips, however they were packed and saved.
+"""Finding one student's answers among their files, however those were named, packed and saved.
 
-Files are read into memory, and known from then on only by a plain name such as `rule_exp.py`.
-No zip is ever unpacked, so a path inside one cannot lead anywhere.
+An answer is known from then on only by a plain name, such as `rule_exp.py`, and its text.
 """
 
-import os
 import re
-import unicodedata
-import zipfile
-import zlib
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import islice
-from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from importlib.util import decode_source
+from posixpath import basename, dirname
+from typing import NamedTuple
 
-from charset_normalizer import from_bytes
-
-from minigrad.errors import MinigradError
+from minigrad.classroom import archives, handout, notebooks
+from minigrad.classroom.archives import MB, Entry
+from minigrad.classroom.exercise import Exercise
 from minigrad.errors import classroom as refusals
 
-LARGEST_FILE = 2**20
-LARGEST_ZIP = 500 * 2**20
-MOST_ENTRIES = 100_000
+LARGEST_FILE = MB
+LARGEST_NOTEBOOK = 20 * MB
+MOST_READ = 50 * MB
 MOST_PYTHON_FILES = 500
-ARCHIVES = {".zip", ".7z", ".rar", ".tar", ".gz", ".tgz"}
-_CLUTTER = {"__macosx", "__pycache__", "venv", "site-packages", "node_modules"}
-_UNREADABLE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
+MOST_NOTEBOOKS = 30
+DEEPEST_ZIP = 3
+COPY = r"(?: ?\(\d+\)|[- ]\d+| -? ?copy)*"
+"""What browsers, course sites and file managers add to a name that is taken."""
+RESERVED = r"(?i:con|prn|aux|nul|com\d|lpt\d) *\."
+"""Windows allows no file a name that starts so."""
+
+# Where an exercise is found several times, the lowest rank counts.
+_ITS_NAME, _ELSEWHERE, _UNTOUCHED, _UNLABELLED = range(4)
 
 
 @dataclass
@@ -37,139 +36,131 @@ class Submission:
     """One student's Python files, as text.
 
     Attributes:
-        problems: Why a file could not be read, by its name.
-        problem: Why nothing could be read.
+        problems: Why a file cannot be marked, by its name.
+        problem: Why nothing can be marked.
+        notes: Each file that was not read, and anything else that a teacher should look at.
     """
 
     files: dict[str, str] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
     problem: str = ""
+    notes: list[str] = field(default_factory=list)
 
 
-class _Entry(NamedTuple):
-    path: PurePosixPath
-    open: Callable[[], IO[bytes]]
+class _Copy(NamedTuple):
+    rank: int
+    path: str
+    text: str = ""
+    problem: str = ""
 
 
-def _is_clutter(name: str) -> bool:
-    return name.startswith(".") or name.lower() in _CLUTTER
-
-
-def students(
-    folder: Path, leave_out: Collection[Path] = ()
-) -> tuple[dict[str, list[Path]], list[Path]]:
-    """Each student's folders and archives by name, and the other files, which are not graded."""
-    found, others = defaultdict(list), []
-    for path in sorted(folder.iterdir(), key=lambda path: (path.name.casefold(), path.name)):
-        if _is_clutter(path.name) or path.resolve() in leave_out:
-            continue
-        if path.is_dir() or path.suffix.lower() in ARCHIVES:
-            name = path.name if path.is_dir() else path.stem.removesuffix(".tar")
-            found[unicodedata.normalize("NFC", name)].append(path)  # macOS stores é as e and ´
-        else:
-            others.append(path)
-    return dict(found), others
-
-
-def read(places: Sequence[Path], wanted: Collection[str], nested: bool = True) -> Submission:
-    """The `wanted` files of one student, and the Python files that lie beside them."""
+def read(entries: Iterable[Entry], exercises: Collection[Exercise]) -> Submission:
+    """The answers to `exercises` among one student's files, and the modules that those import."""
+    reader = _Reader(exercises)
     try:
-        first, *others = [_read(place, wanted, nested) for place in places]
-    except MinigradError as error:
+        reader.read(entries)
+    except refusals.ClassroomError as error:
         return Submission(problem=str(error))
-    except _UNREADABLE as error:
-        return Submission(problem=refusals.unreadable(places[0].name, error))
-    if any(other != first for other in others):
-        return Submission(problem=refusals.two_submissions([place.name for place in places]))
-    return first
+    return reader.found
 
 
-def _read(place: Path, wanted: Collection[str], nested: bool) -> Submission:
-    with ExitStack() as stack:
-        listing = _in_folder(place, nested) if place.is_dir() else _in_zip(place, stack)
-        entries = list(islice(listing, MOST_ENTRIES + 1))
-        if len(entries) > MOST_ENTRIES:
-            raise refusals.too_many(place.name, MOST_ENTRIES, "files")
-        if nested and place.is_dir() and not any(e.path.name.lower() in wanted for e in entries):
-            # Course sites give each student a folder that holds the zip that they uploaded.
-            zips = [entry.path for entry in entries if entry.path.suffix.lower() == ".zip"]
-            if len(zips) > 1:
-                return Submission(problem=refusals.two_submissions(list(map(str, zips))))
-            entries = list(_in_zip(place / zips[0], stack)) if zips else entries
-        homes = {entry.path.parent for entry in entries if entry.path.name.lower() in wanted}
-        if not homes and nested:
-            raise refusals.no_exercises_in(place.name)
-        entries = [e for e in entries if e.path.parent in homes and _is_module(e.path.name)]
-        if len(entries) > MOST_PYTHON_FILES:
-            raise refusals.too_many(place.name, MOST_PYTHON_FILES, "Python files")
-        return _collect(sorted(entries, key=lambda entry: entry.path), wanted)
+class _Reader:
+    def __init__(self, exercises: Collection[Exercise]):
+        self.exercises = sorted(exercises, key=lambda exercise: -len(exercise.name))
+        self.found, self.used = Submission(), set[str]()
+        self.spent = defaultdict[str, float](float)
 
+    def spend(self, amount: float, most: int, things: str) -> None:
+        self.spent[things] += amount
+        if self.spent[things] > most:
+            raise refusals.too_many(most, things)
 
-def _is_module(name: str) -> bool:
-    devices = r"(con|prn|aux|nul|com\d|lpt\d)\."  # Windows allows no file these names
-    return bool(re.fullmatch(rf"(?!{devices})\w{{1,60}}\.py", name, re.IGNORECASE))
+    def fail(self, path: str, error: Exception) -> str:
+        self.used.add(path)
+        self.found.notes.append(refusals.unreadable(path, error))
+        return self.found.notes[-1]
 
+    def read(self, packed: Iterable[Entry]) -> None:
+        entries, copies = sorted(self.unzipped(packed), key=lambda e: e.path), defaultdict(list)
+        for entry in entries:
+            for name, copy in self.answers_in(entry):
+                copies[name].append(copy)
+        homes = {dirname(copy.path) for found in copies.values() for copy in found}
+        modules = defaultdict(list)
+        for entry in entries:
+            if re.fullmatch(rf"(?!{RESERVED})\w{{1,60}}\.py", name := basename(entry.path)):
+                modules[name].append(entry)
+        texts = [self.choose(name, found) for name, found in copies.items()]
+        for text in texts:  # it grows, as a helper can import another
+            for word in re.findall(r"\w+", " ".join(n for n in text.split("\n") if "import" in n)):
+                if (name := f"{word}.py") not in copies and name in modules:
+                    copies[name] = [
+                        self.copy(e, dirname(e.path) not in homes) for e in modules[name]
+                    ]
+                    texts.append(self.choose(name, copies[name]))
+        if not copies:
+            self.found.problem = " ".join(self.found.notes[:3]) or refusals.NO_EXERCISES
+        unread = [e.path for e in entries if basename(e.path) not in ("", *handout.FURNITURE)]
+        self.found.notes += [
+            refusals.NOT_READ.format(path) for path in unread if path not in self.used
+        ]
 
-def _collect(entries: list[_Entry], wanted: Collection[str]) -> Submission:
-    submission, origins = Submission(), dict[str, PurePosixPath]()
-    for path, opener in entries:
-        name = path.name.lower() if path.name.lower() in wanted else path.name
+    def unzipped(self, entries: Iterable[Entry], depth: int = 0) -> Iterator[Entry]:
+        for entry in entries:
+            self.spend(1, archives.MOST_ENTRIES, "files")
+            if not entry.path.lower().endswith(".zip") or depth == DEEPEST_ZIP:
+                yield entry
+                continue
+            self.spend(entry.size / MB, archives.LARGEST_ZIP // MB, "MB of zips")
+            try:
+                inner = [e._replace(path=f"{entry.path}/{e.path}") for e in archives.in_zip(entry)]
+            except archives.UNREADABLE as error:
+                self.fail(entry.path, error)
+            else:
+                yield from self.unzipped(inner, depth + 1)
+
+    def copy(self, entry: Entry, rank: int) -> _Copy:
+        self.spend(1, MOST_PYTHON_FILES, "Python files")
+        self.spend(min(entry.size, LARGEST_FILE) / MB, MOST_READ // MB, "MB of code and notebooks")
         try:
-            with opener() as file:
-                data = file.read(LARGEST_FILE + 1)
-            if len(data) > LARGEST_FILE:
-                raise ValueError(f"it is larger than {LARGEST_FILE // 2**20} MB")
-        except _UNREADABLE as error:
-            submission.problems[name] = refusals.unreadable(str(path), error)
-            continue
-        text = decoded(data)
-        origins.setdefault(name, path)
-        if submission.files.setdefault(name, text) != text:
-            submission.problems[name] = refusals.two_copies(str(origins[name]), str(path))
-    return submission
+            return _Copy(rank, entry.path, decode_source(entry.read(LARGEST_FILE)))
+        except (*archives.UNREADABLE, SyntaxError, LookupError) as error:
+            return _Copy(rank, entry.path, problem=self.fail(entry.path, error))
 
+    def answers_in(self, entry: Entry) -> Iterator[tuple[str, _Copy]]:
+        name = basename(entry.path).lower()[-255:]
+        if re.search(rf"\.ipynb{COPY}(\.txt|\.json)?$", name):
+            self.spend(1, MOST_NOTEBOOKS, "notebooks")
+            self.spend(
+                min(entry.size, LARGEST_NOTEBOOK) / MB, MOST_READ // MB, "MB of code and notebooks"
+            )
+            try:
+                book = notebooks.Notebook(entry.read(LARGEST_NOTEBOOK), self.exercises)
+            except (*archives.UNREADABLE, LookupError, TypeError) as error:
+                self.fail(entry.path, error)
+                return
+            for exercise, text in book.answers.items():
+                rank = _UNTOUCHED if text == exercise.text else _ELSEWHERE
+                yield exercise.file, _Copy(rank if book.labelled else _UNLABELLED, entry.path, text)
+            self.found.notes += [f"{entry.path}: {note}" for note in book.notes]
+        elif re.search(rf"\.py{COPY}$|\.txt$", name):
+            for exercise in [e for e in self.exercises if e.name in name][:1]:
+                own = re.fullmatch(rf"(copy of )?{exercise.name}{COPY}(\.py{COPY})*(\.txt)?", name)
+                copy = self.copy(entry, _ITS_NAME if own else _ELSEWHERE)
+                if copy.text.strip().endswith(handout.code_of(exercise)):
+                    yield exercise.file, copy._replace(rank=_UNTOUCHED)
+                elif own or re.search(rf"(def|class) {exercise.target}\b", copy.text):
+                    yield exercise.file, copy
 
-def decoded(data: bytes) -> str:
-    r"""Text as any editor saves it, with plain newlines.
-
-    >>> decoded("x = 1\r\n".encode("utf-16"))
-    'x = 1\n'
-    """
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "latin_1"], threshold=100).best()
-    return re.sub(r"\r\n?", "\n", str(text))
-
-
-def _in_folder(folder: Path, nested: bool) -> Iterator[_Entry]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if nested and not _is_clutter(name)]
-        inside = PurePosixPath(Path(parent).relative_to(folder).as_posix())
-        for name in names:
-            if not _is_clutter(name):
-                yield _Entry(inside / name, partial(_open_file, Path(parent, name)))
-
-
-def _open_file(path: Path) -> IO[bytes]:
-    if path.is_symlink() or not path.is_file():  # a link could lead to someone else's work
-        raise ValueError("it is a link or a device, not a file")
-    return path.open("rb")
-
-
-def _in_zip(path: Path, stack: ExitStack) -> Iterator[_Entry]:
-    if path.suffix.lower() != ".zip":
-        raise refusals.not_a_zip(path.name)
-    if path.stat().st_size > LARGEST_ZIP:
-        raise refusals.too_many(path.name, LARGEST_ZIP // 2**20, "MB")
-    archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(_open_file(path))))
-
-    def open_member(member: zipfile.ZipInfo) -> IO[bytes]:
-        if member.flag_bits & 1:
-            raise ValueError("it needs a password")
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            # Python cannot stop the other methods part way, so one file could fill the memory.
-            raise ValueError("it is not compressed in the usual way (Deflate)")
-        return archive.open(member)
-
-    for member in archive.infolist():
-        inside = PurePosixPath(member.filename.replace("\\", "/"))
-        if not member.filename.endswith("/") and not any(map(_is_clutter, inside.parts)):
-            yield _Entry(inside, partial(open_member, member))
+    def choose(self, name: str, copies: list[_Copy]) -> str:
+        best = min(copies)
+        self.used.update(c.path for c in copies if c.rank == _UNTOUCHED or c.text == best.text)
+        rivals = [c.path for c in copies if c.rank == best.rank != _UNTOUCHED and c[2:] != best[2:]]
+        if best.problem:
+            self.found.problems[name] = best.problem
+        elif rivals:
+            self.found.problems[name] = refusals.two_copies(name, [best.path, *rivals])
+            self.found.notes.append(self.found.problems[name])
+        else:
+            self.found.files[name] = best.text
+        return best.text

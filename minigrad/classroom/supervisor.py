@@ -6,6 +6,7 @@ This guards against accidents. It is no sandbox: the process has the rights of w
 import json
 import os
 import queue
+import re
 import signal
 import subprocess
 import sys
@@ -150,7 +151,8 @@ def start(
         TemporaryFile() as complaints,
     ):
         for name, source in files.items():
-            Path(copy, name).write_text(source, encoding="utf-8")
+            source = re.sub(r"\A(.*\n)??([ \t]*#.*?)coding[:=]", r"\1\2", source)  # it is UTF-8 now
+            Path(copy, name).write_text(source, encoding="utf-8", errors="backslashreplace")
         lifetime = 2 * PATIENCE * seconds + 60
         request.write(json.dumps({"jobs": jobs, "folder": copy, "lifetime": lifetime}).encode())
         request.seek(0)

@@ -55,7 +55,7 @@ def damaged_handout(path: object) -> ClassroomError:
 def no_students(folder: object) -> ArgumentError:
     return ArgumentError(
         f"Found no submissions in {folder}.\n"
-        "It should be a folder that holds one folder or zip for each student."
+        "Give a course site's download, or a folder, zip or notebook for each student."
     )
 
 
@@ -75,6 +75,50 @@ def cannot_start(complaint: str) -> ClassroomError:
         "The process that runs the exercises did not start, so nothing was marked.\n"
         + complaint[-2000:].strip()
     )
+
+
+def which_handout(folders: Sequence[object]) -> ArgumentError:
+    return ArgumentError(
+        f"There are several handouts here: {', '.join(map(str, folders))}.\n"
+        f"Say which one was set, as in --handout {folders[0]}"
+    )
+
+
+def own_file_needed(name: str) -> ArgumentError:
+    return ArgumentError(f"The handout has your own exercise {name}. Give its file with --add.")
+
+
+def no_weight() -> ArgumentError:
+    return ArgumentError("Every weight is 0, so there is no total. Give one exercise more.")
+
+
+def damaged_seed(path: object) -> ArgumentError:
+    return ArgumentError(f"{path} should hold one number. Give --seed, or delete it for a new one.")
+
+
+# The gradebook. The errors come before any grading.
+
+
+def which_column(path: object, title: str, titles: Sequence[str]) -> ArgumentError:
+    why = f"has no single column {title!r}" if title else "needs --column, to say which to fill in"
+    return ArgumentError(f"{path} {why}.\nIts first row has {list(titles)[:200]}.")
+
+
+def nobody_matches(path: object, titles: Sequence[str]) -> ArgumentError:
+    return ArgumentError(
+        f"No student of the download is in {path}. Is it this class's?\n"
+        f"If so, give the title of the column of IDs with --id-column. It has {list(titles)}."
+    )
+
+
+def bad_gradebook(path: object, why: str) -> ArgumentError:
+    return ArgumentError(f"Cannot fill in {path}: {why}. Export it again from the site, as CSV.")
+
+
+ONLY_IN_DOWNLOAD = "{}: Not in the gradebook."
+ONLY_IN_GRADEBOOK = "{}: In the gradebook, but handed in nothing. The cell is as it was."
+ROW_IN_DOUBT = "{}: Fits several rows of the gradebook, or someone else's. Enter the mark yourself."
+CELL_LEFT = "{}: Excused, or nothing could be read. The gradebook's cell is as it was."
 
 
 # A teacher's own exercise.
@@ -129,25 +173,31 @@ def no_exercise_defined(path: object) -> ArgumentError:
 # One student's submission. These end up in their feedback, and stop nobody else's grading.
 
 
+NO_EXERCISES = "No file or notebook holds an exercise. Keep the handout's names."
+MARKED_ZERO = "Marked 0 without being run. {}"
+NOT_READ = "Not read: {}"
+EARLIER_ATTEMPT = "Not read, as there is a later attempt: {}"
+NOBODYS = "Not read, as it is no student's: {}"
+NOT_SET = "Not graded, as it was not set: {}"
+SEVERAL_VERSIONS = "{} has several versions. The one that its last check sees was graded."
+MAY_BE_ONE = "{}: These may be one student. Each has a row."
+NOBODY_HANDED_IN = "Nobody handed in {}. If that was not set, give --handout or --only."
+
+
 def unreadable(name: str, error: Exception) -> str:
-    return f"Cannot read {name}: {getattr(error, 'strerror', None) or error}."
+    if isinstance(error, UnicodeError | SyntaxError) or type(error) is LookupError:
+        return (
+            f"Cannot read {name}: it is not in the encoding that Python expects. Save it as UTF-8."
+        )
+    why = "it is not a notebook" if isinstance(error, KeyError | TypeError) else error
+    return f"Cannot read {name}: {getattr(error, 'strerror', None) or why}."
 
 
-def two_submissions(names: Sequence[str]) -> str:
-    return f"There is more than one submission: {' and '.join(names)}. Keep only the one to grade."
+def two_copies(name: str, paths: Sequence[str]) -> str:
+    return (
+        f"There are different copies of {name}: {' and '.join(paths)}. Keep only the one to grade."
+    )
 
 
-def two_copies(first: str, second: str) -> str:
-    return f"There are two different copies: {first} and {second}. Keep only the one to grade."
-
-
-def too_many(name: str, most: int, things: str) -> ClassroomError:
-    return ClassroomError(f"{name} holds more than {most:,} {things}. Hand in only the exercises.")
-
-
-def not_a_zip(name: str) -> ClassroomError:
-    return ClassroomError(f"{name} is not a folder or a zip. Unpack it, and grade again.")
-
-
-def no_exercises_in(name: str) -> ClassroomError:
-    return ClassroomError(f"{name} holds no exercise file. They must keep the handout's names.")
+def too_many(most: int, things: str) -> ClassroomError:
+    return ClassroomError(f"It holds more than {most:,} {things}. Hand in only the exercises.")

@@ -1,5 +1,8 @@
 """Checking one function, as in a notebook."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -50,3 +53,13 @@ def test_the_callers_no_grad_does_not_reach_the_answer():
 def test_misuse_is_explained(call, message):
     with pytest.raises(mg.MinigradError, match=message):
         call()
+
+
+def test_checking_needs_nothing_that_a_browser_lacks():
+    code = (
+        "import sys; from minigrad.classroom import check\n"
+        "print(check(lambda g, x: g, 'rule_exp').score, *sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "minigrad.classroom.judge" in loaded
+    assert not {"psutil", "matplotlib", "tqdm", "yaml", "minigrad.classroom.supervisor"} & {*loaded}

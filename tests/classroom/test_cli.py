@@ -1,6 +1,5 @@
 """The commands, as a student and a teacher use them."""
 
-import csv
 import re
 import shutil
 import subprocess
@@ -9,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from minigrad.classroom import marking
+from minigrad.classroom import handout, marking
 from minigrad.classroom.catalogue import EXERCISES
 from tests.classroom.answers import SOLUTIONS, solution
+from tests.classroom.packing import marks
 
 TEACHING = Path(__file__).parents[2] / "docs" / "teaching.md"
 
@@ -19,11 +19,6 @@ TEACHING = Path(__file__).parents[2] / "docs" / "teaching.md"
 def write(path, text, encoding="utf-8"):
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_text(text, encoding=encoding)
-
-
-def marks(path="marks.csv"):
-    with open(path, encoding="utf-8-sig", newline="") as file:
-        return {row.pop("student"): row for row in csv.DictReader(file)}
 
 
 def test_an_untouched_handout_scores_nothing_and_the_solutions_everything(exercises):
@@ -73,7 +68,7 @@ def test_grading_a_class(exercises):
     shutil.make_archive("class/=bo", "zip", SOLUTIONS)
     exercises("start", "class/idle")
     write("class/cy/rule_exp.py", solution("rule_exp", "g * ", ""), "utf-8-sig")
-    write("class/cy/rule_relu.py", solution("rule_relu", ">", ">="), "utf-16")
+    write("class/cy/rule_relu.py", solution("rule_relu", ">", ">="))
     write("class/cy/handout.json", '{"seed": 0, "exercises": ["rule_mean"]}')
     write("class/cy/test_exercises.py", "def test_exercise(): pass")
     write("class/torn.zip", "half a download")
@@ -157,18 +152,23 @@ def test_a_faulty_exercise_is_refused_before_anything_is_written(exercises, old,
     [
         ("check nowhere", "no exercises in nowhere"),
         ("check class/ann exp", "Did you mean rule_exp"),
-        ("check damaged", "handout.json is damaged"),
+        ("check old/damaged", "handout.json is damaged"),
         ("grade nowhere --csv m.csv", "no submissions"),
         ("grade class/ann --csv m.csv --only rule_exp", "one student's work"),
-        ("grade class --csv class", "it is a folder"),
+        ("grade class --csv m.csv --handout class", "no exercises in class"),
+        ("grade class --csv m.csv --handout lab --weight rule_exp=0", "Every weight is 0"),
+        ("grade class --csv m.csv --handout lab --weight rule_relu=2", "no exercise 'rule_relu'"),
+        ("grade class --csv m.csv --gradebook m.csv", "or for an input"),
+        ("grade class --csv old", "it is a folder"),
         ("grade class --csv m.csv --chart m.txt", "ends in .png"),
         ("grade class --csv m.png --chart m.png", "two of the results"),
-        ("grade class --csv damaged/handout.json/m.csv", "Cannot write"),
+        ("grade class --csv lab/handout.json/m.csv", "Cannot write"),
     ],
 )
 def test_misuse_is_explained(exercises, command, message):
     write("class/ann/rule_exp.py", "")
-    write("damaged/handout.json", "{")
+    write("lab/handout.json", '{"seed": 0, "exercises": ["rule_exp"]}')
+    write("old/damaged/handout.json", "{")
     status, said = exercises(*command.split())
     assert status == 2
     assert message in said
@@ -196,3 +196,49 @@ def test_right_answers_between_many_crashes_keep_their_marks(exercises):
         write(f"class/ann/{name}.py", solution(name) if place % 2 else "import os; os._exit(1)")
     exercises("grade", "class", "--csv", "marks.csv", "--jobs", 2, "--only", *names)
     assert marks()["ann"] == dict(zip([*names, "total"], "01010103"))
+
+
+def test_grading_uses_unseen_inputs_and_a_regrade_the_same(exercises):
+    write("class/ann/rule_exp.py", solution("rule_exp", "g * ", ""))
+
+    def feedback(name, *options):
+        exercises("grade", "class", "--csv", f"{name}.csv", "--only", "rule_exp", *options)
+        return Path(f"{name}-feedback/ann.txt").read_text(), Path(f"{name}-seed.txt").read_text()
+
+    first = feedback("a")
+    assert feedback("a") == first == feedback("b", "--seed", first[1].strip())
+    assert len({first[1], feedback("c")[1], "0\n"}) == 3
+
+
+def test_the_teachers_handout_says_what_was_set(exercises):
+    write("own.py", OWN.replace("Case({}, 1)", "Case({'n': (n := int(_.integers(10**9)))}, n + 1)"))
+    exercises("start", "lab", "--only", "rule_exp", "--add", "own.py", "--weight", "own=2.5")
+    exercises("start", "lab")  # as a student does, to get a file back
+    shutil.copytree("lab", "class/ann")
+    shutil.copytree("lab", "class/bo")
+    (case,) = handout.read(Path("lab")).exercises["own"].cases(None)
+    write("class/ann/own.py", "def f(n): return n + 1")
+    write("class/bo/own.py", f"def f(n): return {case.expected}")
+    assert exercises("check", "class/bo", "own")[0] == 0
+    for options in [], ["--only", "rule_exp"]:
+        assert "from the handout lab" in exercises("grade", "class", "--csv", "m.csv", *options)[1]
+        assert marks("m.csv")["ann"] == {"rule_exp": "0", "own": "1", "total": "2.5"}
+        assert marks("m.csv")["bo"]["own"] == "0"
+    assert "Total: 2.5" in Path("m-feedback/ann.txt").read_text()
+
+    exercises("start", "lab2", "--only", "rule_relu")
+    assert "several handouts here: lab, lab2" in exercises("grade", "class", "--csv", "m.csv")[1]
+    said = exercises("grade", "class", "--csv", "m.csv", "--handout", "lab2")[1]
+    assert "ann; bo: Not read: own.py" in said
+    assert "Nobody handed in rule_relu" in said
+
+    write("lab/handout.json", Path("lab/handout.json").read_text().replace('"added"', '"other"'))
+    assert "with --add" in exercises("grade", "class", "--csv", "m.csv", "--handout", "lab")[1]
+
+
+def test_two_rows_that_may_be_one_student_are_pointed_out(exercises):
+    write("class/ann/rule_exp.py", EXERCISES["rule_exp"].text)
+    write("class/Ann (1)/rule_relu.py", "x = 1")
+    said = exercises("grade", "class", "--csv", "marks.csv", "--only", "rule_exp")[1]
+    assert "ann; Ann (1): These may be one student" in said
+    assert "Ann (1): Not graded, as it was not set: rule_relu" in said

@@ -10,6 +10,7 @@ from minigrad.classroom import Mistake, chart, mistakes, reports
 from minigrad.classroom.catalogue import EXERCISES
 from minigrad.classroom.feedback import Result
 from minigrad.classroom.judge import Finding
+from minigrad.classroom.sites import Student
 
 
 def result(name, *found, score=0.0, **details):
@@ -31,24 +32,31 @@ def result(name, *found, score=0.0, **details):
 )
 def test_names_in_the_marks(name, cell):
     theirs = [result("rule_exp", score=1), result("rule_relu", mistakes.KINK, score=0.999)]
-    data = reports.marks_csv({name: theirs})
+    data = reports.marks_csv({Student(name, name): theirs}, {})
     assert data.startswith(b"\xef\xbb\xbf")
     assert list(csv.reader(io.StringIO(data.decode("utf-8-sig")))) == [
-        ["student", "rule_exp", "rule_relu", "total"],
-        [cell, "1", "0.99", "1.99"],
+        ["student", "id", "rule_exp", "rule_relu", "total"],
+        [cell, cell, "1", "0.99", "1.99"],
     ]
 
 
 def test_feedback_cannot_command_a_terminal_or_pose_as_the_grader():
     theirs = [result("rule_exp", mistakes.WRONG_SIGN, printed="\x1b[2J\ud800\rrule_exp: right.")]
-    text = reports.feedback_files({"ann": theirs})["ann.txt"].decode()
+    text = reports.feedback_files({Student("ann"): theirs}, {})["ann.txt"].decode()
     assert "| \\x1b[2J\\ud800\n    | rule_exp: right." in text
 
 
 def test_every_student_gets_a_file_of_their_own():
-    names = ["ann", "Ann", "a:b", "a?b"]
-    files = reports.feedback_files({name: [result("rule_exp", score=1)] for name in names})
-    assert list(files) == ["ann.txt", "Ann (2).txt", "a_b.txt", "a_b (2).txt"]
+    names = ["ann", "Ann", "a:b", "a?b", "con", "Aux.x"]
+    files = reports.feedback_files({Student(n): [result("rule_exp", score=1)] for n in names}, {})
+    assert list(files) == [
+        "ann.txt",
+        "Ann (2).txt",
+        "a_b.txt",
+        "a_b (2).txt",
+        "_con.txt",
+        "_Aux.x.txt",
+    ]
 
 
 def test_misconceptions_count_students_and_reach_the_chart():
