@@ -29,7 +29,7 @@ def backward(targets: Targets, keep_graph: bool, differentiable: bool, loop: Loo
         sums = [(w, g if w._grad is None else w._grad + g) for w, g in added]
         for w, total in sums:
             w._grad = total
-    announce("backward", added)
+    announce("backward", added, plan)
     if not keep_graph:
         consume(plan.order)
     return added

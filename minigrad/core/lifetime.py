@@ -35,4 +35,4 @@ def keep_latest(records: Iterable[Record]) -> None:
 
 def release(records: Iterable[Record]) -> None:
     for record in records:
-        record.inputs, record.out, record.edges = None, None, ()
+        record.inputs, record.out, record.edges, record.calls = None, None, (), None

@@ -13,10 +13,10 @@ scope: ContextVar[Scope] = ContextVar("minigrad.scope", default=(True, (), ()))
 Pairs = Sequence[tuple[Any, Any]]
 """The tensors that an event is about, each with its gradient or None."""
 
-listeners: list[Callable[[str, Pairs], None]] = []
+listeners: list[Callable[[str, Pairs, Any], None]] = []
 
 
-def announce(event: str, pairs: Pairs) -> None:
-    """Tell the guards of a pass, a clearing or an update. They only take notes, or warn."""
+def announce(event: str, pairs: Pairs, by: Any = None) -> None:
+    """Tell the guards of a clearing, a pass `by` a plan, or an update `by` an optimizer."""
     for listener in listeners:
-        listener(event, pairs)
+        listener(event, pairs, by)

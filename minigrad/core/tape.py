@@ -45,6 +45,6 @@ class Tape:
     def _gradients(self, targets: Targets, sources: Sequence[Tensor], loop: Loop = sweep) -> Any:
         """Nothing is stored, so there is nothing for a `zero_grad()` to clear."""
         differentiable = bool(scope.get()[1])  # a tape that is still open may differentiate these
-        results = gradients(loop, self._plan(sources), targets, sources, differentiable)
-        announce("tape.gradient", list(zip(sources, results)))
+        results = gradients(loop, plan := self._plan(sources), targets, sources, differentiable)
+        announce("tape.gradient", list(zip(sources, results)), plan)
         return results

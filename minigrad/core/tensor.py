@@ -29,8 +29,8 @@ class Record:
     """One op that ran: the values that it saw and gave, and where its inputs came from."""
 
     __slots__ = (
-        "__weakref__", "_hooks", "_requires_grad", "consumed", "edges", "inputs", "nbytes", "op",
-        "out", "retained", "tapes", "time",
+        "__weakref__", "_hooks", "_requires_grad", "calls", "consumed", "edges", "inputs", "nbytes",
+        "op", "out", "retained", "tapes", "time",
     )  # fmt: skip
     op: Op
     inputs: Any  # the values that forward saw, settings included
@@ -41,6 +41,7 @@ class Record:
     tapes: int  # how many tapes list it
     consumed: bool  # a pass has used it up, so backward() may not come this way again
     retained: Any  # a weak reference to the tensor that asked for `retain_grad()`
+    calls: Any  # for pictures: (the layer that returned it, when that began, an inner such call)
     # The rest are named as on a leaf, so that a node need not be asked which of the two it is.
     _requires_grad: bool  # backward() comes this way. Otherwise only tapes do
     _hooks: Any
@@ -119,7 +120,7 @@ def apply(op: Op, *args: Any) -> Any:
         record.edges, record.time, record.tapes = edges, result._born, len(tapes)
         record.nbytes = out.nbytes if type(out) is ndarray else 0
         record._requires_grad = result._requires_grad = requires_grad
-        record.consumed, record.retained, record._hooks = False, None, None
+        record.consumed, record.retained, record._hooks, record.calls = False, None, None, None
         if borrowed or record.nbytes > LARGE or (op.shrinks and inputs[0].nbytes > LARGE):
             record.inputs, record.out = to_keep(op, args, inputs, out)
         for tape in tapes:

@@ -68,7 +68,7 @@ def grad(
         if gradient is not None and create_graph:
             _record_if_constant(gradient)
     results = or_zeros(results, sources) if materialize_grads else results
-    announce("autograd.grad", list(zip(sources, results)))
+    announce("autograd.grad", list(zip(sources, results)), plan)
     if not (retain_graph or create_graph):
         consume(plan.order)
     return nested.rebuild(inputs, results)

@@ -22,7 +22,7 @@ readers = ContextVar("minigrad.readers", default=())
 """Each is called after an event with its name, its site, and (tensor, gradient) pairs."""
 
 
-def hear(event: str, pairs: Pairs) -> None:
+def hear(event: str, pairs: Pairs, by: Any = None) -> None:
     if event in _CHECKS:
         return _CHECKS[event](pairs)
     _NOTES[event](site := (now(), frames.place(4)), pairs)

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from typing import Any, Self
 
+from minigrad.core.tensor import now
 from minigrad.errors import training as mistakes
+from minigrad.nn.calls import noted
 from minigrad.nn.module import Module
 
 Layer = Callable[..., Any]
@@ -70,7 +72,7 @@ class Sequential(ModuleList):
         for layer in layers:
             # Where calling the layer would only call its forward, go straight there.
             usual = type(layer).__call__ is _USUAL_CALL and not layer._takes_training
-            x = layer.forward(x) if usual else layer(x)
+            x = noted(layer, now(), layer.forward(x)) if usual else layer(x)
         return x
 
 

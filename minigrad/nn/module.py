@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minigrad.core.backward import zero_grad
+from minigrad.core.tensor import now
 from minigrad.engine import storage
 from minigrad.engine.pickling import Picklable
 from minigrad.engine.tensor import Tensor
@@ -20,6 +21,7 @@ from minigrad.errors.lacking import Lacking
 from minigrad.errors.values import bad_value
 from minigrad.guards import exits
 from minigrad.nn import members, saving
+from minigrad.nn.calls import noted
 
 T = TypeVar("T")
 
@@ -110,7 +112,7 @@ class Module(members.Holder, Picklable):
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if not self._takes_training and "training" not in kwargs:
-            return self.forward(*args, **kwargs)
+            return noted(self, now(), self.forward(*args, **kwargs))
         by_position = dict(zip(self._positional, args))
         mode = by_position.get("training", kwargs.pop("training", None))
         mode = _mode.get() if mode is None else bool(mode)
@@ -119,7 +121,7 @@ class Module(members.Holder, Picklable):
         outer = _mode.get()
         try:
             _mode.set(mode)  # inside the `try`, since Ctrl-C can land straight after it
-            return self.forward(*args, **kwargs)
+            return noted(self, now(), self.forward(*args, **kwargs))
         finally:
             _mode.set(outer)
 

@@ -135,7 +135,7 @@ class Optimizer(Grouped):
             by_variable, pending = dict(given), copy.copy(self._pending)
             pending.add([by_variable.get(w) for w in self._variables], weight)
             self._update_from(pending, self._every)
-        announce(event, given)
+        announce(event, given, self)
 
     def flush(self) -> None:
         """Under `gradient_accumulation_steps`, update now with whatever has been accumulated."""

@@ -29,7 +29,7 @@ def saving_pictures(folder: Path) -> Iterator[None]:
         except Exception as problem:  # the script must run as it would have
             print(mistakes.not_saved(name, problem), file=sys.stderr)
 
-    def hear(event: str, pairs: Any) -> None:
+    def hear(event: str, pairs: Any, by: Any) -> None:
         if event in ("step", "apply_gradients") or (event == "write" and pairs[0][0]._is_source):
             stepped.add(len(passes))
 

@@ -8,6 +8,7 @@ from minigrad import functions
 from minigrad.engine.tensor import Tensor
 from minigrad.errors.values import bad_value
 from minigrad.nn.arguments import floats
+from minigrad.nn.calls import one_box
 from minigrad.nn.functional.basic import dropout
 from minigrad.ops.dispatch import bare, real_array
 
@@ -28,6 +29,7 @@ def attention_weights(query: Tensor, key: Tensor, scale: float | None, *masks: A
     return functions.softmax(scores)
 
 
+@one_box
 def scaled_dot_product_attention(
     query: Any,
     key: Any,

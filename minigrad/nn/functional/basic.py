@@ -13,6 +13,7 @@ from minigrad.errors import ShapeError
 from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
 from minigrad.nn.arguments import floats, fraction
+from minigrad.nn.calls import one_box
 from minigrad.ops import neural
 from minigrad.ops.dispatch import real_array
 from minigrad.ops.indexing import checked_ids
@@ -45,17 +46,20 @@ def embedding(ids: Any, weight: Tensor, padding_idx: int | None = None) -> Tenso
     return functions.where(padded[..., None], stop_gradient(rows), rows)
 
 
+@one_box
 def leaky_relu(x: Any, negative_slope: float = 0.01) -> Tensor:
     """`x` above zero, and `negative_slope * x` at and below it."""
     x = convert_to_tensor(x)
     return functions.where(x > 0, x, float(negative_slope) * x)
 
 
+@one_box
 def silu(x: Any) -> Tensor:
     """`x * sigmoid(x)`."""
     return functions.multiply(functions.sigmoid(x), x)
 
 
+@one_box
 def gelu(x: Any, approximate: str = "none") -> Tensor:
     """`x` times the chance that a standard normal draw is below `x`, or its "tanh" estimate."""
     t = floats(x)
@@ -69,6 +73,7 @@ def gelu(x: Any, approximate: str = "none") -> Tensor:
     return functions.multiply(t, 0.5 * step + 0.5)
 
 
+@one_box
 def dropout(x: Any, p: float = 0.5, training: bool = True) -> Tensor:
     """Zero each element with probability `p`, and scale up the rest so that the mean is kept.
 

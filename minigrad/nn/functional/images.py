@@ -16,6 +16,7 @@ from minigrad.engine.tensor import Tensor, apply, wrap
 from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
 from minigrad.nn.arguments import Size2d, floats, pair
+from minigrad.nn.calls import one_box
 from minigrad.ops.indexing import GETITEM, SETITEM
 from minigrad.ops.rows import numbered
 from minigrad.ops.shapes import RESHAPE, TRANSPOSE, stack
@@ -81,6 +82,7 @@ def _margins(padding: Any, reach: list[int], stride: tuple[int, int]) -> list[tu
     return [(n // 2, n - n // 2) for n in reach]
 
 
+@one_box
 def conv2d(
     input: Any,
     weight: Any,
@@ -131,6 +133,7 @@ def _pooling(
     return _Windows(layer, floats(x), size, stride, padding, dilation, fill)
 
 
+@one_box
 def max_pool2d(
     input: Any,
     kernel_size: Size2d,
@@ -190,6 +193,7 @@ def _first_largest(images: Any, slices: list[tuple[slice, slice, slice]]) -> Any
     return positions
 
 
+@one_box
 def avg_pool2d(
     input: Any, kernel_size: Size2d, stride: Size2d | None = None, padding: Size2d = 0
 ) -> Tensor:

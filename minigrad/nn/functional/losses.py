@@ -10,6 +10,7 @@ from minigrad.engine.tensor import Tensor, apply
 from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
 from minigrad.nn.arguments import floats, fraction
+from minigrad.nn.calls import one_box
 from minigrad.ops.dispatch import real_array
 from minigrad.ops.indexing import all_within, checked_ids
 from minigrad.ops.neural import CROSS_ENTROPY, LOG_SOFTMAX
@@ -44,12 +45,14 @@ def _check_chances(given: Any, what: str) -> None:
         raise mistakes.outside_0_to_1(what, lowest, value(given).max())
 
 
+@one_box
 def mse_loss(input: Any, target: Any, reduction: str = "mean") -> Tensor:
     """The mean of the squared differences. The two shapes must be equal."""
     prediction, target = matching(input, target)
     return reduced((prediction - target).square(), reduction)
 
 
+@one_box
 def l1_loss(input: Any, target: Any, reduction: str = "mean") -> Tensor:
     """The mean of the absolute differences. The two shapes must be equal."""
     prediction, target = matching(input, target)
@@ -65,6 +68,7 @@ def _weights(name: str, given: Any, prediction: Tensor) -> Any:
     return weights
 
 
+@one_box
 def binary_cross_entropy_with_logits(
     input: Any, target: Any, weight: Any = None, *, reduction: str = "mean", pos_weight: Any = None
 ) -> Tensor:
@@ -99,6 +103,7 @@ def _floored_log(p: Tensor) -> Tensor:
     return functions.where(vanished, -100, (p + vanished).log()) if vanished.any() else p.log()
 
 
+@one_box
 def binary_cross_entropy(
     input: Any, target: Any, weight: Any = None, *, reduction: str = "mean"
 ) -> Tensor:
@@ -152,6 +157,7 @@ def _label_loss(
     return reduced(losses, reduction)
 
 
+@one_box
 def nll_loss(
     input: Any,
     target: Any,
@@ -164,6 +170,7 @@ def nll_loss(
     return _label_loss(floats(input), target, weight, ignore_index, reduction, 0)
 
 
+@one_box
 def cross_entropy(
     input: Any,
     target: Any,

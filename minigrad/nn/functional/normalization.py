@@ -7,6 +7,7 @@ from minigrad.engine.creation import convert_to_tensor
 from minigrad.engine.tensor import Tensor, apply, wrap
 from minigrad.errors import training as mistakes
 from minigrad.nn.arguments import floats, fraction
+from minigrad.nn.calls import one_box
 from minigrad.ops.dispatch import real_array
 from minigrad.ops.shapes import integers
 from minigrad.ops.standardizing import STANDARDIZE
@@ -28,6 +29,7 @@ def _check_shapes(layer: str, wanted: tuple[int, ...], **given: Any) -> None:
             raise mistakes.argument_shape(f"{layer}'s {name}", shape, wanted)
 
 
+@one_box
 def layer_norm(
     input: Any, normalized_shape: Any, weight: Any = None, bias: Any = None, eps: float = 1e-5
 ) -> Tensor:
@@ -46,6 +48,7 @@ def layer_norm(
     return out if bias is None else out + bias
 
 
+@one_box
 def batch_norm(
     input: Any,
     running_mean: Tensor | None,
