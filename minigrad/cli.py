@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from minigrad import __version__
-from minigrad.errors import MinigradError
+from minigrad.errors import MinigradError, console
 
 # Each module has `configure(parser)`, and `run(arguments)`, which returns the exit status.
 COMMANDS = {
@@ -19,6 +19,7 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else list(argv)
+    console.tolerate_any_sign()
     parser = argparse.ArgumentParser("minigrad", description="An autodiff engine for learning.")
     parser.add_argument("--version", action="version", version=f"minigrad {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -29,8 +30,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         if words[:1] == [name]:  # load only the command that was asked for
             import_module(module).configure(command)
     arguments = parser.parse_args(words or ["--help"])
-    if hasattr(sys.stdout, "reconfigure"):  # a console that lacks a character must not stop us
-        sys.stdout.reconfigure(errors="replace")
     try:
         return int(import_module(COMMANDS[arguments.command][0]).run(arguments))
     except (MinigradError, OSError) as error:

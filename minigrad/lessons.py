@@ -128,8 +128,8 @@ def narrate() -> None:
     script = vars(sys.modules["__main__"])
     if _reading or _in_notebook() or not _is_lesson(script.get("__file__", "")):
         return
-    if hasattr(sys.stdout, "reconfigure"):  # a console that lacks a character must not stop us
-        sys.stdout.reconfigure(errors="replace", line_buffering=True)
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(line_buffering=True)
     _reading, asked = Path(script["__file__"]), False
     try:
         for text, code in cells(_reading):

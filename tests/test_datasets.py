@@ -41,3 +41,15 @@ def test_a_text_over_the_limit_is_refused(tmp_path, monkeypatch):
 def test_rare_words_share_the_last_id():
     ids, vocabulary = datasets.encode(list("aaabbcd"), most=3)
     assert (ids.tolist(), vocabulary) == ([0, 0, 0, 1, 1, 2, 2], ["a", "b", "<other>"])
+
+
+@pytest.mark.parametrize("text", ["It was déjà vu.\n" * 4, "é", "Ã©", "β1 and 日本語", ""])
+def test_valid_utf_8_is_never_taken_for_something_else(text, tmp_path):
+    (tmp_path / "story.txt").write_bytes(text.encode())
+    assert datasets.text(tmp_path / "story.txt") == text
+
+
+@pytest.mark.parametrize("text", ["हिन्दी भाषा", "தமிழ் மொழி", "שָׁלוֹם עולם", "می\u200cروم خانه"])
+def test_marks_and_joiners_stay_in_their_words(text):
+    expected = unicodedata.normalize("NFKC", text).split()
+    assert datasets.words(f"{text}, 12 ❤\ufe0f") == expected

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 from numpy.typing import NDArray
 
 from minigrad.errors import ArgumentError
@@ -34,6 +34,7 @@ def digits() -> tuple[NDArray[Any], NDArray[Any]]:
 def text(path: str | PathLike[str] | None = None) -> str:
     """The text of a file of up to 50 MB, or by default Python's own help topics.
 
+    The file is read as its byte-order mark says, or else as UTF-8, or else as Windows-1252.
     The help topics come with Python, so they differ a little from one version to the next.
     """
     if path is None:
@@ -44,10 +45,10 @@ def text(path: str | PathLike[str] | None = None) -> str:
         content = file.read(MOST_TEXT_BYTES + 1)
     if len(content) > MOST_TEXT_BYTES:
         raise ArgumentError(f"{path} is over the limit of {MOST_TEXT_BYTES // 10**6} MB.")
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if decoded is None:
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if decoded is None or "\0" in decoded:
         raise ArgumentError(f"{path} is not plain text. Save it as a UTF-8 .txt file.")
-    return str(decoded)
+    return decoded
 
 
 def words(source: str) -> list[str]:
@@ -56,7 +57,10 @@ def words(source: str) -> list[str]:
     >>> words("The tape, the tape!")
     ['the', 'tape', 'the', 'tape']
     """
-    return re.findall(r"[^\W\d_]+", unicodedata.normalize("NFKC", source).lower())
+    source = unicodedata.normalize("NFKC", source).lower()
+    # To `re`, the vowel signs of Hindi and the joiners of Persian are not part of a word.
+    marks = "".join([x for x in set(source) if unicodedata.category(x).startswith("M")])
+    return re.findall(rf"[^\W\d_](?:[^\W\d_]|[{marks}\u200c\u200d])*", source)
 
 
 def encode(tokens: Sequence[str], most: int | None = None) -> tuple[NDArray[Any], list[str]]:

@@ -62,3 +62,10 @@ def not_sparse(tensor: Any) -> ArgumentError:
         "\nLook rows up with mg.gather(table, ids) or nn.Embedding, then pass table.grad after "
         "backward(), or the result of tape.gradient."
     )
+
+
+def no_graphviz() -> UnsupportedError:
+    return UnsupportedError(
+        "Drawing needs Graphviz. Install it from graphviz.org, so that `dot` is on the PATH.\n"
+        "Printing a picture, or saving it as a .dot file, works without."
+    )

@@ -8,6 +8,7 @@
 Graphviz and matplotlib are slow to load, so each is imported only when a picture needs it.
 """
 
+from minigrad.errors import console
 from minigrad.viz.drawing import Drawing, draw
 from minigrad.viz.events import History, history
 from minigrad.viz.explaining import Explanation, explain
@@ -18,3 +19,5 @@ __all__ = [
     "Drawing", "Explanation", "History", "Replay", "RowsPicture",
     "draw", "draw_rows", "explain", "history", "replay",
 ]  # fmt: skip
+
+console.tolerate_any_sign()

@@ -107,7 +107,7 @@ class _Writer:
             return ("−" if name == "negative" else "~") + self.write(args[0], POWER), SIGN
         if name == "power":
             base, exponent = self.write(args[0], ATOM), args[1]
-            if isinstance(exponent, int | float) and float(exponent).is_integer():
+            if isinstance(exponent, int | float) and exponent in range(-9, 10):
                 return base + str(int(exponent)).translate(_RAISED), POWER
             return f"{base}^{self.write(exponent, ATOM)}", POWER
         if name == "transpose" and args[1] == (*range(x.ndim - 2), x.ndim - 1, x.ndim - 2):

@@ -1,8 +1,10 @@
-"""Turning a `graphviz.Digraph` into an image, with the Graphviz that `pygraphviz` carries."""
+"""Turning a `graphviz.Digraph` into an image, with `pygraphviz` or else the `dot` program."""
 
 import os
+import shutil
 from collections.abc import Collection
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -58,11 +60,14 @@ class Picture:
     def _render(self, kind: str) -> bytes:
         if kind == "dot":
             return str(self.digraph.source).encode()
-        graph = _graphviz().AGraph(string=self.digraph.source)
+        carried = find_spec("pygraphviz")  # it has no wheel for some platforms
+        if not (carried or shutil.which("dot")):
+            raise mistakes.no_graphviz()
+        graph = _graphviz().AGraph(string=self.digraph.source) if carried else self.digraph.copy()
         if kind == "png" and not graph.graph_attr.get("dpi"):
-            graph.graph_attr["dpi"] = _DPI
-            graph.graph_attr["size"] = graph.graph_attr.get("size") or _MOST_PIXELS / _DPI
-        return bytes(graph.draw(format=kind, prog=self.digraph.engine))
+            graph.graph_attr["dpi"] = str(_DPI)
+            graph.graph_attr["size"] = graph.graph_attr.get("size") or str(_MOST_PIXELS / _DPI)
+        return bytes(graph.draw(None, kind, self.digraph.engine) if carried else graph.pipe(kind))
 
     def save(self, path: FilePath) -> Path:
         """Write an .svg, .png, .pdf or .dot file, and return its path."""
