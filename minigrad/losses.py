@@ -8,6 +8,7 @@ from minigrad.engine.creation import convert_to_tensor
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
+from minigrad.guards.layers import check_loss
 from minigrad.nn import functional
 from minigrad.nn.functional.losses import reduced
 from minigrad.ops.dispatch import real_array
@@ -76,6 +77,7 @@ class SparseCategoricalCrossentropy:
             if (bare < 0).any() or (abs(bare.sum(-1) - 1) > 1e-3).any():
                 raise mistakes.not_probabilities()
             scores = scores.clip(1e-7, 1 - 1e-7).log()
+        check_loss("cross_entropy", scores)
         loss = functional.cross_entropy(
             as_rows(scores),
             labels.reshape(-1),

@@ -7,6 +7,7 @@ from minigrad.core.lifetime import consume
 from minigrad.core.passes import Loop, Targets, as_gradient, run_pass
 from minigrad.core.reverse import behind, sweep
 from minigrad.core.scope import Pairs, announce
+from minigrad.core.tensor import Tensor
 from minigrad.errors.recording import second_pass
 
 _adding = threading.RLock()  # threads may share a parameter
@@ -18,7 +19,7 @@ def backward(targets: Targets, keep_graph: bool, differentiable: bool, loop: Loo
     owners = plan.sources  # whose `.grad` each gradient goes into. A leaf's is its own
     for record in [record for record in plan.order if record.consumed or record.retained]:
         if record.consumed:
-            raise second_pass(record.op.name)
+            raise second_pass(record, Tensor)
         if (tensor := record.retained()) is not None:
             owners[record] = tensor
 

@@ -97,7 +97,7 @@ def _plan(targets: Targets, sources: Sequence[Tensor]) -> Plan:
     graph = behind({target._node for target, _ in targets}, since).order
     for record in graph:
         if record.consumed:
-            raise mistakes.second_pass(record.op.name)
+            raise mistakes.second_pass(record, Tensor)
     return towards({source._node for source in sources}, reversed(graph))
 
 

@@ -8,14 +8,16 @@ from numpy.typing import NDArray
 
 from minigrad.engine.storage import Stored, peek
 from minigrad.errors import values as mistakes
-from minigrad.guards import exits
+from minigrad.guards import cuts, exits
 
 
 class Conversions(Stored):
     _kind = ""  # what it prints as, if not as the name of its class
+    _cut_by_cast = cuts.cast
 
     def numpy(self) -> NDArray[Any]:
         """A copy of the value, as a NumPy array. No gradient flows through it."""
+        cuts.to_numpy(self)
         return np.array(peek(self))
 
     def item(self, *place: Any) -> Any:

@@ -17,7 +17,7 @@ from minigrad.engine import nested
 from minigrad.engine.autograd import or_zeros
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import recording as mistakes
-from minigrad.guards import sites
+from minigrad.guards import cuts, sites
 from minigrad.guards.nans import guarded_sweep
 from minigrad.ops.shapes import stack
 
@@ -152,6 +152,10 @@ class GradientTape(Tape):
         for source in sources:
             if source._rebound is not None and not is_watched(source._node, [self]):
                 raise mistakes.rebound(source, sites.describe(source._rebound))
+        if sources and (book := sources[0]._book) and self._times:
+            book.asked += 1
+            if book.asked <= 4 or book.asked.bit_count() == 1:  # ever more rarely, as it takes time
+                cuts.look_at_tape(self, targets, sources)
         if self._persistent:
             return how(targets, sources, guarded_sweep)
         if self in (outer := scope.get())[1]:

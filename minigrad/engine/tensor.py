@@ -20,7 +20,7 @@ from minigrad.engine.in_place import InPlaceMethods
 from minigrad.engine.pickling import Picklable
 from minigrad.errors import recording as mistakes
 from minigrad.errors.values import copy_mid_graph, grad_shape
-from minigrad.guards import exits, nans, origins, sites
+from minigrad.guards import exits, nans, origins, sites, untrained
 from minigrad.guards.book import Book
 
 
@@ -59,7 +59,7 @@ class Tensor(InPlaceMethods, Conversions, ArrayMethods, Picklable):
             storage.own(self, self._value.astype(np.float64))
         if not self._is_source:
             self._is_source, self._link, self._is_element = True, None, False
-            self._book, self._origin, self._rebound = Book(), None, None
+            self._book, self._origin, self._rebound = self._book or Book(), None, None
 
     @property
     def is_leaf(self) -> bool:
@@ -191,6 +191,7 @@ class Tensor(InPlaceMethods, Conversions, ArrayMethods, Picklable):
         self._grad, self._trainable = state["grad"], state["trainable"]
         if state["is_source"]:
             self._become_source()
+        untrained.excuse([self])
 
 
 core.Tensor._dense = Tensor._plain = Tensor

@@ -6,6 +6,7 @@ from typing import Any, Self
 from minigrad.engine import writes
 from minigrad.engine.modes import no_grad
 from minigrad.engine.tensor import Tensor
+from minigrad.guards import cuts
 
 
 class Variable(Tensor):
@@ -18,6 +19,7 @@ class Variable(Tensor):
     """
 
     _stays_leaf = True
+    _followers: tuple[Any, ...] = (cuts.follow,)
 
     def __init__(
         self, initial_value: Any, trainable: bool = True, dtype: Any = None, name: str | None = None

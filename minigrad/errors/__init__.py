@@ -59,3 +59,23 @@ class StaleGradientWarning(MinigradWarning):
 
 class NaNGradientWarning(MinigradWarning, RuntimeWarning):
     """A local rule turned numbers into NaN during a backward pass."""
+
+
+class UntrainedWarning(MinigradWarning):
+    """The loss uses a weight that no optimizer updates."""
+
+
+class NoGradientWarning(MinigradWarning):
+    """An optimizer holds a weight that the loss uses, but that no gradient reaches."""
+
+
+class LostParameterWarning(MinigradWarning):
+    """A model holds something computed from a parameter, in place of the parameter."""
+
+
+class LossInputWarning(MinigradWarning):
+    """A loss was given probabilities for scores, or its arguments in the wrong order."""
+
+
+class ModeWarning(MinigradWarning):
+    """Dropout acted in a module that is not in training."""

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from functools import cache
 from types import CodeType, FrameType
@@ -56,6 +57,16 @@ def user_level() -> int:
     """The `stacklevel` that makes a warning point at the user's code."""
     files = [frame.f_code.co_filename for frame in _outwards(sys._getframe(1))]
     return next((level for level, file in enumerate(files, 1) if not is_library(file)), 1)
+
+
+def warn(warning: Warning) -> None:
+    warnings.warn(warning, stacklevel=user_level())
+
+
+def called_among(package: str, *names: str) -> str | None:
+    """Which of a package's functions the user called, if we are inside one."""
+    inside = [x for x in _outwards(sys._getframe()) if package in x.f_globals.get("__name__", "")]
+    return next((x.f_code.co_name for x in inside[::-1] if x.f_code.co_name in names), None)
 
 
 def users_variables() -> Iterator[tuple[str, Any]]:

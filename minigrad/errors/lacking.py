@@ -1,7 +1,8 @@
 """What to write in place of the well-known names that minigrad does not have."""
 
-from collections.abc import Mapping
-from inspect import Signature
+from collections.abc import Callable, Mapping
+from functools import wraps
+from inspect import Signature, getfullargspec
 from typing import Any, NoReturn
 
 import numpy as np
@@ -29,10 +30,42 @@ _ADVICE = {
     "ParameterList ParameterDict": "A plain list or dict of parameters works as an attribute.",
     "grad_fn": "To see what made a tensor, print it, or call mg.draw(t).",
     "identity": "For tf.identity(t), write t.copy(). For the matrix, write mg.eye(n).",
+    "require_grad required_grad": "It is spelt requires_grad.",
     "detach_": "Write t = t.detach().",
     "expand": "Write mg.broadcast_to(t, shape).",
     "uniform_ normal_": "It is a function here: mg.nn.init.uniform_(t) or mg.nn.init.normal_(t).",
 }
+
+_OPTIONS = {
+    "unbiased": "Write ddof=1 for unbiased=True, and ddof=0 for False.",
+    "p": "For PyTorch's norm(t, p, dim), write np.linalg.vector_norm(t, ord=p, axis=dim).",
+    "descending": "Sort upwards, and reverse with np.flip(result, axis).",
+    "max_norm": "Scale the table's rows after each step: "
+    "w.data *= np.minimum(1, max_norm / w.data.norm(dim=1, keepdim=True)).",
+    "size_average reduce": 'Write reduction="mean", "sum" or "none".',
+    "activation": "Follow the layer with the activation, such as nn.ReLU().",
+    "out": "Assign the result instead: out[...] = result.",
+    "device name order casting subok": "Leave it out: it changes no number.",
+}
+
+
+def no_keyword(function: str, keyword: str) -> UnsupportedError:
+    unknown = "Leaving it out may change the result: write out what it does with other functions."
+    advice = next((text for names, text in _OPTIONS.items() if keyword in names.split()), unknown)
+    return UnsupportedError(f"minigrad has no rule for {function}(..., {keyword}=...).\n{advice}")
+
+
+def advising(init: Callable[..., None]) -> Callable[..., None]:
+    """A layer's `__init__`, refusing an option that it lacks with what to write instead."""
+    spec = getfullargspec(init)
+
+    @wraps(init)
+    def checked(self: Any, *args: Any, **options: Any) -> None:
+        if not spec.varkw and (unknown := options.keys() - {*spec.args, *spec.kwonlyargs}):
+            raise no_keyword(type(self).__name__, min(unknown))
+        init(self, *args, **options)
+
+    return checked
 
 
 def lacking(owner: str, name: str) -> LackingError:

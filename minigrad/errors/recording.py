@@ -11,13 +11,19 @@ from minigrad.errors import (
     StaleGradientWarning,
     UnsupportedError,
 )
-from minigrad.errors.labels import label
+from minigrad.errors.labels import label, name_in_code
 
 
-def second_pass(op: str) -> RecordingError:
+def second_pass(record: Any, kind: type[Any]) -> RecordingError:
+    if "." in (name := name_in_code(lambda x: isinstance(x, kind) and x._record is record) or ""):
+        return RecordingError(
+            f"This would go backward a second time through '{name}', which is no parameter but "
+            f"the result of '{record.op.name}'.\nFor a parameter, wrap it last: nn.Parameter(0.1 * "
+            "values, dtype=mg.float32). Otherwise compute it in each forward pass, or .detach() it."
+        )
     return RecordingError(
-        f"This would go backward through the same graph a second time (at '{op}'), but the first "
-        "pass consumed it.\n"
+        f"This would go backward through the same graph a second time (at '{record.op.name}'), but "
+        "the first pass consumed it.\n"
         "Compute the loss again, or keep the graph: backward(retain_graph=True) on the first "
         "pass, or GradientTape(persistent=True).\n"
         "If a value is carried from one step to the next, cut its past with h = h.detach()."
@@ -41,6 +47,8 @@ def never_recorded(tensor: Any) -> RecordingError:
             "Use tape.gradient(loss, variables), or make the inputs with requires_grad=True."
         )
     what = f"There is nothing to go backward through: {label(tensor)} was never recorded.\n"
+    for cut in [cut for cut in (tensor._trail or {}).values() if cut.kind == "cast"]:
+        return RecordingError(f"{what}That is because {cut}")
     if tensor._grad_of is not None:
         return RecordingError(
             f"{what}It is a gradient, and a backward pass is itself recorded only on request.\n"
@@ -49,8 +57,8 @@ def never_recorded(tensor: Any) -> RecordingError:
         )
     return RecordingError(
         f"{what}No input had requires_grad=True, or it was computed under no_grad(), or from "
-        ".data, .detach(), .numpy() or a gradient made without create_graph=True. A Variable is "
-        "recorded only inside a GradientTape.\n"
+        "argmax, a comparison, .data, .detach(), .numpy() or a gradient made without "
+        "create_graph=True. A Variable is recorded only inside a GradientTape.\n"
         "Make the inputs with mg.tensor(..., requires_grad=True), and update them in place: "
         "w -= lr * w.grad under no_grad(), not w = w - lr * w.grad."
     )

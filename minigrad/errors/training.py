@@ -73,7 +73,10 @@ def pairs_to_apply() -> OptimizerError:
 
 
 def not_pairs() -> OptimizerError:
-    return OptimizerError(f"apply_gradients() takes (gradient, variable) pairs: {_PAIRS}.")
+    return OptimizerError(
+        "apply_gradients() takes (gradient, variable) pairs, in one list.\n"
+        f"Write optimizer.apply_gradients([(grad, w)]), or for several, {_PAIRS}."
+    )
 
 
 def exhausted() -> OptimizerError:
@@ -139,18 +142,21 @@ def no_grad_to_step(taped: bool) -> OptimizerError:
     advice = (
         f"A tape returns its gradients and leaves .grad alone, so write {_PAIRS}."
         if taped
-        else "Call loss.backward() before step(), on a loss computed from these parameters."
+        else "Call loss.backward() before step(), on a loss computed from these parameters. If the "
+        "model was made again, make the optimizer again too."
     )
     return OptimizerError(
         f"Every parameter's .grad is None, so step() has nothing to do.\n{advice}"
     )
 
 
-def all_none() -> OptimizerError:
+def all_none(variables: Sequence[Any]) -> OptimizerError:
+    if cut := next((w._book.cut for w in variables if w._book and w._book.cut), None):
+        return OptimizerError(f"Every gradient is None, because {cut}")
     return OptimizerError(
         "Every gradient is None, so the loss does not depend on any of these variables.\n"
         "Run the whole forward pass inside `with GradientTape() as tape:`, on these variables, "
-        "without .numpy() or .item()."
+        "without .numpy(), .item(), argmax or a comparison."
     )
 
 

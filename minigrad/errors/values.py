@@ -10,11 +10,18 @@ from minigrad.errors import (
     ShapeError,
     UnsupportedError,
     WriteError,
+    frames,
 )
 from minigrad.errors.labels import label
+from minigrad.errors.lacking import no_keyword as no_keyword
 
 
 def leaves_engine(how: str, tensor: Any) -> ConversionError:
+    if name := frames.called_among("scipy.special", "logsumexp", "softmax", "log_softmax"):
+        return ConversionError(
+            f"scipy.special.{name} would lose the gradient of {label(tensor)}.\n"
+            f"Write mg.{name}(t, axis=...), with axis=None if you gave none."
+        )
     return ConversionError(
         f"{how} would turn {label(tensor)} into plain numbers while it is being recorded, and "
         "its gradient would be lost.\n"
@@ -78,12 +85,6 @@ def no_rule(name: str) -> UnsupportedError:
         f"minigrad has no gradient rule for {name}.\n"
         "Build it from supported functions, give it a rule with mg.primitive, or pass t.numpy() "
         "if no gradient is needed."
-    )
-
-
-def no_keyword(name: str, keyword: str) -> UnsupportedError:
-    return UnsupportedError(
-        f"minigrad has no rule for {name}(..., {keyword}=...). Call it without `{keyword}`."
     )
 
 

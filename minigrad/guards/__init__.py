@@ -4,6 +4,8 @@
 - `origins.py` follows gradients through arithmetic, and so sees an update made by hand.
 - `nans.py` names the op behind a NaN, once `unselected.py` has ruled out what `where` left out.
 - `exits.py` refuses to turn a recorded tensor into plain numbers by accident.
+- `cuts.py` finds weights that no gradient reaches, and `untrained.py` those that no update does.
+- `layers.py` checks what a loss is given, and that dropout follows the mode.
 """
 
 from minigrad.core.scope import listeners

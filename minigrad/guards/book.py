@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from weakref import ref
 
 from minigrad.core.tensor import Tensor
+from minigrad.errors.frames import Place
+from minigrad.errors.silent import Cut
 from minigrad.guards.sites import NEVER, Site
 
 Entry = tuple[Site, str, Any]
@@ -22,6 +24,13 @@ MOST_ELEMENTS = 1024  # outside `history()`, the amounts of larger tensors are n
 class Book:
     """One leaf's page in the ledger."""
 
+    held = 0  # when an optimizer last took it
+    patience = 64  # for how many more passes to ask whether anything trains it
+    newcomers = 0  # how many of its passes also used a layer that had only just been made
+    asked = 0  # how often it was a tape's first source
+    cut: Cut | None = None  # what has kept a gradient from it
+    asked_at: Place | None = None  # the call of `tape.gradient` that found that cut
+
     def __init__(self) -> None:
         self.entries: list[Entry] = []  # the changes to `.grad` since it was last cleared
         self.folded = 0  # how many were dropped after the first, to bound the memory
@@ -33,6 +42,14 @@ class Book:
         self.updated: Site = NEVER  # the last update, by an optimizer or by hand
         self.stepped: Site = NEVER  # the last one by an optimizer
         self.used: Site = NEVER  # the last one that took its gradient from `.grad`
+        self.missed: list[int] = []  # its first pass, and each that came after others' update
+        self.told: tuple[str, ...] = ()
+
+    def first_time(self, mistake: str) -> bool:
+        """True once for each kind of mistake."""
+        first = mistake not in self.told
+        self.told += (mistake,) * first
+        return first
 
     @property
     def wasted(self) -> bool:
@@ -54,6 +71,8 @@ class Guarded(Tensor):
     _grad_of: ref[Guarded] | None = None  # on a gradient: whose it is
     _origin: Origin | None = None  # on a constant that was computed from a gradient
     _rebound: Site | None = None  # where it was made, if by `w - lr * w.grad`
+    _trail: dict[Any, Cut] | None = None  # on a constant that was computed from weights
+    _in_layer: Place | None = None  # on a module's weight: where the module took it
 
     def _snapshot(self, always: object) -> Any:
         """The value for the ledger to keep, or None if it is large and need not be kept."""

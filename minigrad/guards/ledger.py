@@ -4,7 +4,6 @@ It hears the events that the core, writes and optimizers announce. It answers `e
 `history`, and notices a forgotten `zero_grad`.
 """
 
-import warnings
 from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
@@ -13,7 +12,7 @@ from minigrad.core.scope import Pairs
 from minigrad.core.tensor import now
 from minigrad.errors import frames
 from minigrad.errors import recording as mistakes
-from minigrad.guards import origins
+from minigrad.guards import origins, untrained
 from minigrad.guards.book import MOST_ENTRIES, Book
 from minigrad.guards.sites import Site, describe, here
 
@@ -37,6 +36,8 @@ def _added(site: Site, pairs: Pairs, how: str = "backward") -> None:
         if len(book.entries) > MOST_ENTRIES:
             del book.entries[1]
             book.folded += 1
+    if how == "backward" and any([w._book.patience for w, _ in pairs]):
+        untrained.look_at_pass([w for w, _ in pairs])
 
 
 def _assigned(site: Site, pairs: Pairs) -> None:
@@ -61,9 +62,8 @@ def _returned(site: Site, pairs: Pairs) -> None:
 
 def _stepped(site: Site, pairs: Pairs) -> None:
     for tensor, gradient in pairs:
-        if book := tensor._book:
-            book.updated = book.stepped = site
-            book.used = site if gradient is tensor._grad else book.used
+        tensor._book.updated = tensor._book.stepped = site
+        tensor._book.used = site if gradient is tensor._grad else tensor._book.used
 
 
 def _updated_by_hand(site: Site, pairs: Pairs) -> None:
@@ -83,7 +83,7 @@ def _before_step(pairs: Pairs) -> None:
 
 def _warn_stale(tensor: Any, added: Site, used: Site) -> None:
     places = map(describe, (added, used, here()))
-    warnings.warn(mistakes.stale_gradient(tensor, *places), stacklevel=frames.user_level())
+    frames.warn(mistakes.stale_gradient(tensor, *places))
 
 
 def _update_in(tensor: Any, new: Any) -> Any:

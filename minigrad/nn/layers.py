@@ -7,6 +7,7 @@ import numpy as np
 
 from minigrad.engine.creation import generator
 from minigrad.engine.tensor import Tensor
+from minigrad.guards import layers
 from minigrad.nn import functional
 from minigrad.nn.arguments import check_sizes, fraction
 from minigrad.nn.module import Module, Parameter
@@ -99,7 +100,9 @@ class Dropout(Module):
         self.p = fraction("p", p)
 
     def forward(self, x: Any) -> Tensor:
-        return functional.dropout(x, self.p, self.training)
+        if training := self.training:
+            layers.check_dropout(self)
+        return functional.dropout(x, self.p, training)
 
     def extra_repr(self) -> str:
         return f"p={self.p}"

@@ -15,11 +15,13 @@ from minigrad.core.tensor import now
 from minigrad.engine import storage
 from minigrad.engine.pickling import Picklable
 from minigrad.engine.tensor import Tensor
+from minigrad.engine.values import read_only
 from minigrad.engine.variable import Variable
+from minigrad.errors import frames
 from minigrad.errors import training as mistakes
-from minigrad.errors.lacking import Lacking
+from minigrad.errors.lacking import Lacking, advising, lacking
 from minigrad.errors.values import bad_value
-from minigrad.guards import exits
+from minigrad.guards import exits, layers, untrained
 from minigrad.nn import members, saving
 from minigrad.nn.calls import noted
 
@@ -31,6 +33,8 @@ _mode: ContextVar[bool | None] = ContextVar("minigrad.training", default=None)
 
 class Parameter(Variable):
     """A weight of a model. It is always recorded, so it serves both `backward()` and tapes."""
+
+    _followers = ()
 
     def __init__(
         self, data: Any, requires_grad: bool = True, dtype: Any = None, name: str | None = None
@@ -70,9 +74,9 @@ def _is_state(thing: Any) -> bool:
 class Module(members.Holder, Picklable):
     """A model or a part of one. Subclass it, store layers as attributes, and write `forward`.
 
-    Parameters are found in attributes, and in lists, tuples and dicts of them. A `Variable` that
-    is not trainable is saved by `state_dict` but is not a parameter. As in Keras, the method may
-    be named `call`, and `model(x, training=False)` sets the mode for one call.
+    Parameters are found in attributes, and in the containers among them. A `Variable` that is not
+    trainable is saved by `state_dict` but is not a parameter. As in Keras, the method may be
+    named `call`, and `model(x, training=False)` sets the mode for one call.
 
     >>> import minigrad as mg
     >>> class Scale(mg.nn.Module):
@@ -89,6 +93,7 @@ class Module(members.Holder, Picklable):
     _cache: members.Survey
     _training = _trainable = True
     _takes_training = False  # whether forward has an argument of that name
+    _ours = True  # one of minigrad's own layers, which need no watching
     _positional: tuple[str, ...] = ()  # the names of its arguments that can be given by position
 
     cuda, fit = Lacking(), Lacking()
@@ -105,28 +110,39 @@ class Module(members.Holder, Picklable):
         arguments = inspect.getfullargspec(inspect.unwrap(cls.forward))
         cls._takes_training = "training" in arguments.args + arguments.kwonlyargs
         cls._positional = tuple(arguments.args[1:])
+        cls._ours = cls.__module__.startswith("minigrad.")
+        if cls._ours and "__init__" in vars(cls):
+            cls.__init__ = advising(cls.__init__)  # type: ignore[method-assign]
 
     def forward(self, *args: Any, **kwargs: Any) -> Any:
         """Compute the output. Call the module itself, not this."""
         raise mistakes.no_forward(self)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        if not self._takes_training and "training" not in kwargs:
+        if (self._training or self._ours) and not (self._takes_training or "training" in kwargs):
             return noted(self, now(), self.forward(*args, **kwargs))
         by_position = dict(zip(self._positional, args))
         mode = by_position.get("training", kwargs.pop("training", None))
         mode = _mode.get() if mode is None else bool(mode)
         if self._takes_training and "training" not in by_position and mode is not None:
             kwargs["training"] = mode
-        outer = _mode.get()
+        outer, caller = _mode.get(), layers.evaluating.get()
         try:
             _mode.set(mode)  # inside the `try`, since Ctrl-C can land straight after it
+            layers.evaluating.set(None if self.training else self)
             return noted(self, now(), self.forward(*args, **kwargs))
         finally:
             _mode.set(outer)
+            layers.evaluating.set(caller)
 
     def __setattr__(self, name: str, new: Any) -> None:
         old = vars(self).get(name)
+        if name == "requires_grad":
+            self.requires_grad_(new)
+        elif name in ("require_grad", "required_grad"):
+            raise lacking(type(self).__name__, name)
+        elif isinstance(new, Tensor) and _is_state(new) and not new._in_layer:
+            new._in_layer = frames.place()
         if isinstance(old, Variable) and not (new is None or _is_state(new)):
             if _is_learned(old):
                 raise mistakes.parameter_replaced(name)
@@ -154,6 +170,7 @@ class Module(members.Holder, Picklable):
         except AttributeError:  # it has not been asked yet
             pass
         object.__setattr__(self, "_cache", members.survey(self))
+        untrained.look_at_members(self._cache[0])
         return self._cache[0]
 
     def __getstate__(self) -> dict[str, Any]:
@@ -214,12 +231,13 @@ class Module(members.Holder, Picklable):
 
     @property
     def trainable(self) -> bool:
-        """Whether any parameter is not frozen. Setting it is Keras's `requires_grad_`."""
+        """Whether any parameter is not frozen. As in Keras, False stops running statistics too."""
         return bool(self.trainable_variables) if self.parameters() else self._trainable
 
     @trainable.setter
     def trainable(self, wanted: bool) -> None:
-        self._trainable = bool(wanted)
+        for module in self.modules():
+            module._trainable = bool(wanted)
         self.requires_grad_(wanted)
 
     @property
@@ -271,11 +289,12 @@ class Module(members.Holder, Picklable):
         return self.to(np.float64)
 
     def state_dict(self) -> dict[str, NDArray[Any]]:
-        """A copy of every parameter and running statistic, as a flat dict for `np.savez`.
+        """A read-only copy of every parameter and running statistic, as a flat dict for `np.savez`.
 
         As in PyTorch, a shared parameter appears under each of its names.
         """
-        return {name: x.numpy() for name, x in self._walk(repeats=True) if isinstance(x, Tensor)}
+        tensors = {name: x for name, x in self._walk(repeats=True) if isinstance(x, Tensor)}
+        return {name: read_only(x.numpy()) for name, x in tensors.items()}
 
     def load_state_dict(self, state: Mapping[str, Any], strict: bool = True) -> None:
         """Take the values of a `state_dict()`, PyTorch's too, or of `np.load`: all, or none.

@@ -79,7 +79,7 @@ class BatchNorm1d(Module):
         self.num_batches_tracked = Variable(0, trainable=False)
 
     def forward(self, x: Any) -> Tensor:
-        x, training = floats(x), self.training
+        x, training = floats(x), self.training and self._trainable
         if x.ndim not in self._ndims or x.shape[1] != self.num_features:
             wanted = self._layout.format(self.num_features)
             raise mistakes.layer_input(type(self).__name__, x.shape, wanted)

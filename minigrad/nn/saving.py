@@ -8,6 +8,8 @@ import numpy as np
 from minigrad.engine import storage, values
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import training as mistakes
+from minigrad.guards import untrained
+from minigrad.optim.updates import commit
 
 
 def load(tensors: dict[str, Tensor], state: Mapping[str, Any], strict: bool) -> None:
@@ -32,5 +34,5 @@ def load(tensors: dict[str, Tensor], state: Mapping[str, Any], strict: bool) -> 
         raise mistakes.state_mismatch(f"it lacks {missing}")
     if strict and (extra := [name for name in state if name not in tensors]):
         raise mistakes.state_mismatch(f"the model has no {extra}")
-    for tensor, array in loaded.items():
-        storage.replace(tensor, array)
+    commit([(storage.replace, tensor, array) for tensor, array in loaded.items()])
+    untrained.excuse(loaded)

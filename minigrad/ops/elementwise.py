@@ -20,7 +20,7 @@ from minigrad.ops.dispatch import (
     implements,
     ufunc,
 )
-from minigrad.ops.op import Array, Op, value
+from minigrad.ops.op import Array, Op, Recordable, value
 
 
 def _ready(number: int) -> Callable[[Array], Array]:
@@ -239,7 +239,9 @@ def astype(x: Array, dtype: Any, *, copy: bool = True) -> Array:
         raise mistakes.not_real(dtype)
     if not copy and dtype == x.dtype:
         return x
-    return (CAST if dtype.kind == "f" else TRUNCATE)(x, dtype)
+    if dtype.kind != "f" and isinstance(x, Recordable):
+        return x._cut_by_cast(TRUNCATE(x, dtype))
+    return CAST(x, dtype)
 
 
 COPY = Op("copy", lambda x: x.copy(), lambda g, out, x: g, reads="shapes", elementwise=True)

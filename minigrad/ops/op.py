@@ -31,6 +31,7 @@ class Recordable:
     _value: Any
     _apply: Callable[..., Any]
     _view: Callable[..., Any]
+    _cut_by_cast: Callable[..., Any]
 
 
 def value(x: Array) -> Any:

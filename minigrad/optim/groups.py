@@ -10,6 +10,7 @@ from minigrad.engine.pickling import Picklable
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
+from minigrad.guards import untrained
 from minigrad.optim import pairs, saving
 from minigrad.optim.accumulator import GradientAccumulator
 from minigrad.optim.settings import Settings, either, number
@@ -115,6 +116,7 @@ class Grouped(Picklable):
         positions = {w: n for n, w in enumerate(w for group in groups for w in group["params"])}
         self.param_groups, self._variables = groups, positions
         vars(self).update(_seen=None, _settings=[])
+        untrained.excuse(positions, held=True)
 
     def _current_settings(self) -> Any:
         """For each variable, an optimizer of this kind that holds only its group's settings.

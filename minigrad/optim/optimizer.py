@@ -19,6 +19,7 @@ from minigrad.engine.modes import enable_grad
 from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import training as mistakes
+from minigrad.guards import cuts
 from minigrad.optim import clipping, pairs, saving
 from minigrad.optim.accumulator import GradientAccumulator
 from minigrad.optim.groups import FIELDS, Grouped
@@ -93,15 +94,17 @@ class Optimizer(Grouped):
             Optimizer.step(self, weight=weight)
             return loss
         given = [(w, w._grad) for w in self._variables if w._grad is not None]
-        if not given or (pairs.wasted(given[0]) and all(map(pairs.wasted, given))):
-            raise pairs.why_no_gradients(self._variables)
+        if not given or len(given) < len(self._variables) or pairs.wasted(given[0]):
+            if all(map(pairs.wasted, given)):
+                raise pairs.why_no_gradients(self._variables)
+            cuts.look_at_update(self._variables, given, "step", self._iterations)
         self._receive("step", given, weight)
 
     # TensorFlow's style.
 
-    def apply_gradients(self, grads_and_vars: Iterable[Any], *, weight: float = 1) -> None:
+    def apply_gradients(self, grads_and_vars: Iterable[Any], *_: Any, weight: float = 1) -> None:
         """Update from (gradient, variable) pairs."""
-        self.apply(*pairs.unzip(grads_and_vars), weight=weight)
+        self.apply(*pairs.unzip(grads_and_vars, *_), weight=weight)
 
     def apply(
         self,
@@ -121,6 +124,8 @@ class Optimizer(Grouped):
         given = pairs.matched(gradients, variables, self._variables)
         if not self._variables:
             self.build(variables)
+        if len(given) < len(variables):
+            cuts.look_at_update(variables, given, "apply_gradients", self._iterations)
         self._receive("apply_gradients", given, weight)
 
     # Both styles.

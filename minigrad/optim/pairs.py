@@ -39,8 +39,10 @@ def as_lists(grads: Any, variables: Any, built: Any) -> tuple[list[Any], list[An
     return gradients, as_list([*built] if variables is None else variables, "variables")
 
 
-def unzip(pairs: Any) -> tuple[list[Any], list[Any]]:
+def unzip(pairs: Any, *too_many: Any) -> tuple[list[Any], list[Any]]:
     """`zip(*pairs)`, with an error for each way that it goes wrong."""
+    if too_many:
+        raise mistakes.not_pairs()
     # A zip stops silently at the shorter list. Its pickled form is the only way to see both.
     sides: Any = pairs.__reduce__()[1] if type(pairs) is zip else ()
     if len(sides) == 2 and sides[0] is not sides[1]:
@@ -103,7 +105,7 @@ def matched(gradients: list[Any], variables: list[Any], known: dict[Tensor, Any]
                 raise mistakes.misaligned_source(position, source, w)
         pairs.append((w, gradient))
     if not pairs:
-        raise mistakes.all_none()
+        raise mistakes.all_none(variables)
     return pairs
 
 

@@ -46,6 +46,10 @@ class Explanation(text.Printed):
             self._lines = [f"{name}.grad is None.", *_why_none(tensor, name, book)]
         else:
             self._lines = self._why_this(bare(tensor._grad), name, book)
+        if book.cut and book.returned[0] and book.asked_at == book.returned[1]:
+            self._lines.append(f"That gradient leaves out a use of {name}, because {book.cut}")
+        for w, cut in list((tensor._trail or {}).items())[:1] if tensor._book is None else ():
+            self._lines[1:] = [f"It came from {Names().of(w) or 'a variable'}, but {cut}"]
 
     def _why_this(self, total: Any, name: str, book: Book) -> list[str]:
         since = f"it was cleared at {sites.describe(book.cleared)}" if book.cleared[0] else None

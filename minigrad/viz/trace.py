@@ -21,6 +21,7 @@ from minigrad.errors import NaNGradientWarning
 from minigrad.errors import seeing as mistakes
 from minigrad.errors.recording import never_recorded
 from minigrad.errors.values import bad_value
+from minigrad.guards import cuts
 from minigrad.guards.nans import guarded_sweep
 from minigrad.ops.elementwise import COPY
 from minigrad.ops.indexing import Scattered
@@ -138,6 +139,9 @@ class Trace:
             self.boxes = list(dict.fromkeys(self._boxes.values()))
             self._run(plan, target, gradient)
         self._remark(plan, tape is None)
+        for w, cut in list(cuts.before_block(tape, plan.order).items() if tape else ())[:2]:
+            cause = str(cut).partition("\n")[0]
+            self.notes.append(f"A constant came from {self._names.of(w) or 'a variable'}: {cause}")
         del self._names, self._boxes, self._copies  # a picture that is kept must not keep the graph
 
     def _lay_out(self, plan: Plan, target: Tensor, most: int) -> None:

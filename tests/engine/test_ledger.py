@@ -222,3 +222,12 @@ def test_memory_is_bounded_when_grad_is_never_cleared(size):
     finally:
         tracemalloc.stop()
     assert held < 1_200_000  # the amounts of a small tensor, or else just .grad
+
+
+def test_a_stale_gradient_that_was_scaled_on_its_way_to_the_optimizer_warns():
+    w, optimizer = weight(), mg.optim.SGD(LR)
+    backward(w)
+    optimizer.apply_gradients([(w.grad / 2, w)])
+    backward(w)
+    with pytest.warns(mg.StaleGradientWarning):
+        optimizer.apply_gradients([(w.grad / 2, w)])

@@ -1,15 +1,20 @@
 """Finding parameters, modes, saved state and containers."""
 
+import collections
 import contextvars
 import copy
+import dataclasses
+import itertools
 import pickle
 import sys
+import types
 
 import numpy as np
 import pytest
 
 import minigrad as mg
 from minigrad import nn
+from minigrad.engine import storage
 from tests.optim.recipes import assert_same_state
 
 
@@ -102,7 +107,9 @@ def test_loading_in_part_needs_one_name_in_common():
 def test_state_is_copied_both_ways():
     model, state = nn.Linear(1, 1), {"weight": np.ones((1, 1)), "bias": np.ones(1)}
     model.load_state_dict(state)
-    state["bias"][0] = model.state_dict()["weight"][0] = 9
+    state["bias"][0] = 9
+    with pytest.raises(ValueError, match="read-only"):
+        model.state_dict()["weight"] *= 0.5
     assert model([1.0]).item() == 2
 
 
@@ -229,3 +236,63 @@ def test_the_variables_are_listed_afresh_after_any_change():
         change()
         listed = [id(x) for x in model.trainable_variables]
         assert listed == [id(x) for _, x in model.named_parameters()] != list(map(id, before))
+
+
+@dataclasses.dataclass
+class Parts:
+    layer: nn.Module
+
+
+class NotAModule:
+    def __init__(self, layer):
+        self.layer = layer
+
+    def __call__(self, x):
+        return self.layer(x)
+
+
+@pytest.mark.parametrize("holder", [types.SimpleNamespace, Parts, NotAModule])
+def test_layers_are_found_in_other_holders(holder):
+    model = nn.Module()
+    model.parts, model.queue = holder(layer=nn.Linear(1, 1, bias=False)), collections.deque()
+    assert list(model.state_dict()) == ["parts.layer.weight"] and len(model.parameters()) == 1
+    model.parts.layer = nn.Linear(1, 1)
+    assert len(model.parameters()) == 2
+    model.queue.append(nn.Linear(1, 1))
+    assert len(model.parameters()) == 4
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+def test_a_copy_of_a_frozen_model_can_be_unfrozen(clone):
+    model = nn.Sequential(nn.Linear(1, 1), nn.BatchNorm1d(1))
+    model.gain, model.plain = mg.Variable(1.0), mg.tensor(1.0, requires_grad=True)
+    model.trainable = False
+    twin = clone(model)
+    twin.trainable = True
+    assert (len(model.trainable_variables), len(twin.trainable_variables)) == (0, 6)
+
+
+def test_as_in_keras_an_untrainable_batch_norm_uses_and_keeps_its_statistics():
+    model, x = nn.Sequential(nn.BatchNorm1d(1, eps=0)), [[10.0], [30.0]]
+    model.trainable = False
+    assert model(x, training=True).tolist() == x and model[0].running_mean == 0
+    model.trainable = True
+    model.requires_grad_(False)  # as in PyTorch, this freezes only the scale and the shift
+    assert model(x).tolist() == [[-1], [1]] and model[0].running_mean == 2
+
+
+@pytest.mark.parametrize("writes_before", range(4))
+def test_ctrl_c_never_leaves_a_state_half_loaded(writes_before, monkeypatch):
+    model = nn.Sequential(nn.Linear(1, 1), nn.Linear(1, 1))
+    state = {name: np.ones_like(x) for name, x in model.state_dict().items()}
+    replace, count = storage.replace, itertools.count()
+
+    def interrupted(tensor, new):
+        if next(count) == writes_before:
+            raise KeyboardInterrupt
+        replace(tensor, new)
+
+    monkeypatch.setattr(storage, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        model.load_state_dict(state)
+    assert [w.item() for w in model.parameters()] == [1] * 4

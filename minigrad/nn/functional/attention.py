@@ -55,4 +55,6 @@ def scaled_dot_product_attention(
     masks = [~np.tri(query.shape[-2], key.shape[-2], dtype=bool)] if is_causal else []
     if attn_mask is not None:
         masks.append(~bare(attn_mask) if real_array(attn_mask).dtype == bool else attn_mask)
-    return functions.matmul(dropout(attention_weights(query, key, scale, *masks), dropout_p), value)
+    return functions.matmul(
+        dropout(attention_weights(query, key, scale, *masks), dropout_p, True), value
+    )

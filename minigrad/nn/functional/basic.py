@@ -12,6 +12,7 @@ from minigrad.engine.tensor import Tensor, apply, wrap
 from minigrad.errors import ShapeError
 from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
+from minigrad.guards import layers
 from minigrad.nn.arguments import floats, fraction
 from minigrad.nn.calls import one_box
 from minigrad.ops import neural
@@ -74,15 +75,19 @@ def gelu(x: Any, approximate: str = "none") -> Tensor:
 
 
 @one_box
-def dropout(x: Any, p: float = 0.5, training: bool = True) -> Tensor:
+def dropout(x: Any, p: float = 0.5, training: bool | None = None) -> Tensor:
     """Zero each element with probability `p`, and scale up the rest so that the mean is kept.
+
+    It acts unless `training` is False, so in a module pass `training=self.training`.
 
     >>> import minigrad as mg
     >>> sorted(set(mg.nn.functional.dropout(mg.ones(1000), 0.75).tolist()))
     [0.0, 4.0]
     """
     t, p = floats(x), fraction("p", p)
-    if not training or p == 0:
+    if training is None and p:
+        layers.check_dropout()
+    elif not training or p == 0:
         return t
     kept = generator().random(t.shape, np.float32) >= p
     return functions.multiply(t, wrap(kept * t.dtype.type(1 / (1 - p) if p < 1 else 0)))

@@ -9,6 +9,7 @@ from minigrad import functions
 from minigrad.engine.tensor import Tensor, apply
 from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
+from minigrad.guards.layers import check_loss
 from minigrad.nn.arguments import floats, fraction
 from minigrad.nn.calls import one_box
 from minigrad.ops.dispatch import real_array
@@ -88,6 +89,7 @@ def binary_cross_entropy_with_logits(
         pos_weight: Multiplies the part of each loss that comes from the answer being yes.
     """
     scores, target = matching(input, target)
+    check_loss("binary_cross_entropy_with_logits", scores, target)
     _check_chances(target, "targets")
     # The usual max(x, 0) + log(1 + exp(-|x|)) has two kinks at 0 whose gradients don't cancel.
     if_yes = functions.softplus(-scores)
@@ -112,6 +114,7 @@ def binary_cross_entropy(
     Once a sigmoid has rounded to 0 or 1 its gradient is gone, so prefer the form with logits.
     """
     p, target = matching(input, target)
+    check_loss("binary_cross_entropy", p, target)
     _check_chances(p, "predictions")
     _check_chances(target, "targets")
     losses = _floored_log(1 - p) * (target - 1) - _floored_log(p) * target
@@ -167,7 +170,8 @@ def nll_loss(
     reduction: str = "mean",
 ) -> Tensor:
     """Minus the log-probability of each example's label. Arguments are as for `cross_entropy`."""
-    return _label_loss(floats(input), target, weight, ignore_index, reduction, 0)
+    check_loss("nll_loss", log_p := floats(input))
+    return _label_loss(log_p, target, weight, ignore_index, reduction, 0)
 
 
 @one_box
@@ -196,6 +200,7 @@ def cross_entropy(
     """
     scores = input if type(input) is Tensor and input._requires_grad else floats(input)
     target = target if type(target) is Tensor else real_array(target)
+    check_loss("cross_entropy", scores, target)
     if weight is None and reduction == "mean" and not label_smoothing:
         shape, labels = scores._value.shape, value(target)
         # The usual case, a matrix of scores and a label in range for each row, is one op.
