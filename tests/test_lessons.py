@@ -123,7 +123,7 @@ def test_a_script_saved_on_windows_reads_the_same():
 
 
 def test_a_console_that_lacks_a_character_does_not_stop_a_script():
-    assert "What is ?y?" in script(LESSON, PYTHONIOENCODING="ascii").stdout
+    assert "What is dy?" in script(LESSON, PYTHONIOENCODING="ascii").stdout
 
 
 def test_pause_waits_between_a_prediction_and_its_answer():
