@@ -39,7 +39,8 @@ def sweep(
         if (upstream := totals.pop(record, None)) is None:
             continue
         if type(upstream) in PARTS:
-            upstream = upstream.to_dense()
+            watched = read or observer or record._hooks or record in sources
+            upstream = upstream.to_dense() if watched else upstream.for_rules(record)
         if record._hooks and hooks:
             upstream = record._hooks(upstream)
         if record in sources:

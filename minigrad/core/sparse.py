@@ -4,12 +4,22 @@
 sum for a table is still `Rows` at the end of a pass, the user gets it as an `IndexedSlices`.
 """
 
+import numpy as np
+
 from minigrad.ops.indexing import Scattered
 from minigrad.ops.op import Op
+from minigrad.ops.rows import merge_rows
 
 
 class Rows(Scattered):
     """Parts that are all whole rows. Adding anything else to it gives a plain `Scattered`."""
+
+    def compacted(self) -> Scattered:
+        """Once the parts outweigh the table, repeated rows are added up."""
+        ids = np.concatenate([index[0].ravel() for index in self.indices])
+        rows = np.concatenate([part.reshape(-1, *self.shape[1:]) for part in self.parts])
+        ids, rows = merge_rows(ids, rows, self.shape[0])
+        return Rows(self.shape, (ids,), rows)
 
 
 PARTS = frozenset({Scattered, Rows})

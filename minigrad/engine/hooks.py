@@ -19,9 +19,8 @@ class Hooks(dict[object, Callable[[Any], Any]]):
         self._is_leaf = tensor._record is None
 
     def __call__(self, total: Array) -> Array:
-        differentiable = isinstance(
-            total.parts[0] if isinstance(total, Scattered) else total, Tensor
-        )
+        parts = total.parts if isinstance(total, Scattered) else [total]
+        differentiable = any([isinstance(part, Tensor) for part in parts])
         gradient = as_gradient(total, self._like)
         for hook in list(self.values()):
             new: Any = hook(gradient)

@@ -46,6 +46,8 @@ def array_ufunc(self: Any, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs:
 def array_function(self: Any, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
     """`np.sum(t)`, `np.concatenate([t, u])` and their like."""
     ours = FUNCTIONS.get(function)
+    if function is np.may_share_memory and type(args[0]) is np.ndarray and not args[0].flags["W"]:
+        return True  # `np.random.permutation(t)` asks this of `np.asarray(t)`, and then copies it
     if "out" in kwargs and ours is not None:
         kwargs = dict(kwargs)
         if (out := kwargs.pop("out")) is not None:

@@ -11,6 +11,7 @@ import numpy as np
 from minigrad.ops.dispatch import FUNCTIONS, implements
 from minigrad.ops.elementwise import astype
 from minigrad.ops.op import Array, Op, value
+from minigrad.ops.precision import sum_dtype
 from minigrad.ops.reductions import Axes, as_axes, fold_axes, keep_axes, only, unfold_axes
 from minigrad.ops.selecting import take_along_axis, with_axis
 from minigrad.ops.shapes import along, concatenate
@@ -20,9 +21,14 @@ def _backwards(x: Array, axis: int) -> Array:
     return x[along(axis, slice(None, None, -1))]
 
 
+def _cumsum(x: Any, axis: int) -> Any:
+    dtype = sum_dtype(x, x.shape[axis])
+    return x.cumsum(axis, dtype).astype(x.dtype) if dtype else x.cumsum(axis)
+
+
 CUMSUM: Op = Op(
     "cumsum",
-    lambda x, axis: x.cumsum(axis),
+    _cumsum,
     lambda g, out, x, axis: _backwards(CUMSUM(_backwards(g, axis), axis), axis),
     reads="shapes",
 )

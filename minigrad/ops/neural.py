@@ -10,7 +10,8 @@ from numpy import maximum, ndarray
 from minigrad.ops.dispatch import implements
 from minigrad.ops.elementwise import one, or_zero, zero
 from minigrad.ops.op import Array, Op, value
-from minigrad.ops.products import MATMUL, as_rows
+from minigrad.ops.precision import divisor, narrow, wide
+from minigrad.ops.products import MATMUL, as_rows, dot_2d
 from minigrad.ops.reductions import ADD_UP, MAX, Axes, as_axes, keep_axes, ones
 
 _NOTHING = bytes(1 << 21)  # never written to, so it takes up no memory
@@ -111,21 +112,21 @@ def _order(shape: tuple[int, ...]) -> Any:
 
 
 def _scores(x: Any) -> Any:
-    return np.asarray(x, None if x.dtype.kind == "f" else np.float64, _order(x.shape))
+    return np.asarray(wide(x), None if x.dtype.kind == "f" else np.float64, _order(x.shape))
 
 
 def _softmax(x: Any, axis: Axes) -> Any:
-    x = _scores(x)
-    weights = np.exp(x - _peak(x, axis))
+    scores = _scores(x)
+    weights = np.exp(scores - _peak(scores, axis))
     weights /= ADD_UP.forward(weights, axis, True)
-    return np.asarray(weights, order="C")  # so that a reshape of it is a view, as users expect
+    return np.asarray(narrow(weights, x), order="C")  # so that a reshape of it is a view
 
 
 def _log_softmax(x: Any, axis: Axes) -> Any:
-    x = _scores(x)
-    shifted = x - _peak(x, axis)
+    scores = _scores(x)
+    shifted = scores - _peak(scores, axis)
     shifted -= np.log(ADD_UP.forward(np.exp(shifted), axis, True))
-    return np.asarray(shifted, order="C")
+    return np.asarray(narrow(shifted, x), order="C")
 
 
 def _logsumexp(x: Any, axis: Axes, keepdims: bool) -> Any:
@@ -133,8 +134,8 @@ def _logsumexp(x: Any, axis: Axes, keepdims: bool) -> Any:
     peak = _peak(x, axis)
     peak = np.where(np.isfinite(peak), peak, 0)
     with np.errstate(divide="ignore"):  # the logsumexp of nothing but -inf is -inf
-        total = np.log(ADD_UP.forward(np.exp(x - peak), axis, keepdims))
-    return total + (peak.reshape(total.shape) if x.size else 0)
+        total = np.log(ADD_UP.forward(np.exp(wide(x) - peak), axis, keepdims))
+    return narrow(total + (peak.reshape(total.shape) if x.size else 0), x)
 
 
 SOFTMAX = Op(
@@ -146,13 +147,21 @@ SOFTMAX = Op(
 LOG_SOFTMAX = Op(
     "log_softmax",
     _log_softmax,
-    lambda g, out, x, axis: g - np.exp(out) * ADD_UP(g, axis, True),
+    lambda g, out, x, axis: g - np.exp(wide(out)) * ADD_UP(wide(g), axis, True),
     reads="out",
+)
+# A term of -inf has no share in a logsumexp, even where all are -inf and `softmax` gives 0 / 0.
+_SHARES = Op(
+    "softmax",
+    lambda x, axis: or_zero(x != -np.inf, _softmax(x, axis)),
+    *SOFTMAX.rules,
+    reads="out",
+    builtin=False,
 )
 LOGSUMEXP = Op(
     "logsumexp",
     _logsumexp,
-    lambda g, out, x, axis, keepdims: keep_axes(g, x, axis) * SOFTMAX(x, axis),
+    lambda g, out, x, axis, keepdims: keep_axes(g, x, axis) * _SHARES(x, axis),
     reads="inputs",
 )
 
@@ -173,8 +182,8 @@ def _linear(x: Any, weight: Any, bias: Any) -> Any:
 LINEAR = Op(
     "linear",
     _linear,
-    lambda g, out, x, weight, bias: g.dot(weight) if g.ndim == 2 else g @ weight,
-    lambda g, out, x, weight, bias: g.T.dot(x) if g.ndim == 2 else as_rows(g).T @ as_rows(x),
+    lambda g, out, x, weight, bias: dot_2d(g, weight) if g.ndim == 2 else g @ weight,
+    lambda g, out, x, weight, bias: dot_2d(g.T, x) if g.ndim == 2 else as_rows(g).T @ as_rows(x),
     lambda g, out, x, weight, bias: g,
     reads="inputs",
 )
@@ -198,12 +207,12 @@ def _cross_entropy(x: Any, labels: Any, memo: list[Any]) -> Any:
     scores = _scores(x)
     shifted = scores - _peak(scores, 1)
     weights = np.exp(shifted)
-    totals = weights.dot(ones(classes, dtype))
+    totals = weights.dot(ones(classes, scores.dtype))
     weights /= totals[:, None]
     memo[:] = x, weights, None
     losses = np.log(totals)
     losses -= shifted[_rows(rows), labels]
-    return losses.dot(ones(rows, dtype)) / rows if dtype.itemsize > 2 else losses.mean()
+    return narrow(losses.sum() / rows, x)
 
 
 def _cross_entropy_rule(g: Array, out: Array, x: Array, labels: Any, memo: list[Any]) -> Array:
@@ -213,7 +222,7 @@ def _cross_entropy_rule(g: Array, out: Array, x: Array, labels: Any, memo: list[
     if one_hot is None:
         one_hot = np.zeros(x.shape, g.dtype, _order(x.shape))
         one_hot[_rows(len(x)), value(labels)] = 1
-    return g / len(x) * (probabilities - one_hot)
+    return g / divisor(len(x), g) * (probabilities - one_hot)
 
 
 CROSS_ENTROPY = Op("cross_entropy", _cross_entropy, _cross_entropy_rule, reads="inputs")

@@ -11,6 +11,7 @@ from minigrad.ops.dispatch import array_or_number, floats, implements
 from minigrad.ops.elementwise import WHERE
 from minigrad.ops.factorizations import svdvals
 from minigrad.ops.op import Array, value
+from minigrad.ops.precision import narrow, wide
 from minigrad.ops.reductions import as_axes, kept_shape
 from minigrad.ops.statistics import ROOT, SUM_OF_SQUARES
 
@@ -23,14 +24,14 @@ def vector_norm(x: Array, *, axis: Any = None, keepdims: bool = False, ord: Any 
         raise mistakes.bad_value("The order of a vector's norm", ord, "a number")
     if ord is value(ord) or ord in (0, np.inf, -np.inf):  # else it may need a gradient of its own
         if ord is None or ord == 2:
-            return ROOT(SUM_OF_SQUARES(x, axis, keepdims))
+            return narrow(ROOT(SUM_OF_SQUARES(wide(x), axis, keepdims)), x)
         if ord == np.inf and x.size:
             return abs(x).max(axis, keepdims=keepdims)
         if ord == -np.inf:
             return abs(x).min(axis, keepdims=keepdims)
         if ord in (0, 1, np.inf):
             return abs(x if ord else np.sign(x)).sum(axis, keepdims=keepdims)
-    total = _power(abs(x), array_or_number(ord)).sum(axis, keepdims=keepdims)
+    total = _power(abs(wide(x)), array_or_number(ord)).sum(axis, keepdims=keepdims)
     return _power(total, 1 / ord).astype(x.dtype, copy=False)
 
 

@@ -11,6 +11,7 @@ from minigrad.errors import values as mistakes
 from minigrad.ops.dispatch import asarray, bare, implements
 from minigrad.ops.elementwise import MAXIMUM, MINIMUM, WHERE, astype, or_zero
 from minigrad.ops.op import Array, Op, value
+from minigrad.ops.precision import RUN, divisor, narrow, sum_dtype, wide
 from minigrad.ops.shapes import arranged, integers
 
 Axes = int | tuple[int, ...] | None
@@ -79,8 +80,8 @@ def count_where(where: Any, x: Array, axis: Axes, keepdims: bool) -> Any:
     """`count`, of only the elements that `where=` lets in."""
     if where is True:
         return count(x, axis)
-    dtype = x.dtype if x.dtype.kind == "f" else np.float64
-    return _sum(np.broadcast_to(bare(where, bool), x.shape), axis, dtype, None, keepdims)
+    counts = _sum(np.broadcast_to(bare(where, bool), x.shape), axis, None, None, keepdims)
+    return counts.astype(x.dtype if x.dtype.kind == "f" else np.float64)
 
 
 def _fill(x: Any, shape: tuple[int, ...]) -> Any:
@@ -94,9 +95,21 @@ def _fill(x: Any, shape: tuple[int, ...]) -> Any:
 # A broadcast that is quicker to make than np.broadcast_to, and to multiply by.
 SPREAD = Op("spread", _fill, lambda g, out, x, shape: g, reads="shapes", elementwise=True)
 
+
+def _total(x: Any, axis: Axes, keepdims: bool) -> Any:
+    """NumPy adds in pairs along the axis that is contiguous, and one by one along the others."""
+    terms = x.size
+    if terms > RUN:
+        gone = _kept_and_gone(x, axis)[1]
+        terms = math.prod([x.shape[i] for i in gone if x.strides[i] != x.itemsize])
+    dtype = sum_dtype(x, terms)
+    total = _sum(x, axis, dtype, None, keepdims)
+    return total.astype(x.dtype) if dtype else total
+
+
 SUM = Op(
     "sum",
-    lambda x, axis, keepdims: _sum(x, axis, None, None, keepdims),
+    lambda x, axis, keep: _sum(x, None, keepdims=keep) if axis is None else _total(x, axis, keep),
     lambda g, out, x, axis, keepdims: SPREAD(keep_axes(g, x, axis), x.shape),
     reads="shapes",
 )
@@ -109,7 +122,11 @@ def ones(shape: int | tuple[int, ...], dtype: Any) -> Any:
 
 def column_sums(x: Any) -> Any:
     """NumPy's own sum is slow along an axis of a matrix. A product with ones is not."""
-    return ones(len(x), x.dtype).dot(x) if len(x) <= 1 << 16 else _sum(x, 0)
+    if len(x) <= RUN:
+        return ones(len(x), x.dtype).dot(x)
+    if x.itemsize == 2 or not x.flags.c_contiguous:
+        return _total(x, 0, False)
+    return column_sums(np.array([column_sums(x[i : i + RUN]) for i in range(0, len(x), RUN)]))
 
 
 def _add_up(x: Any, axis: Axes, keepdims: bool) -> Any:
@@ -119,7 +136,7 @@ def _add_up(x: Any, axis: Axes, keepdims: bool) -> Any:
     if x.ndim > 2 and axis in (-1, x.ndim - 1) and x.size and x.flags.c_contiguous:
         total = _add_up(x.reshape(-1, x.shape[-1]), 1, False).reshape(x.shape[:-1])
         return total[..., None] if keepdims else total
-    return _sum(x, axis, None, None, keepdims)
+    return _total(x, axis, keepdims)
 
 
 # SUM for the inside of rules, where the last digit need not agree with np.sum's.
@@ -128,22 +145,21 @@ ADD_UP = Op("sum", _add_up, *SUM.rules, reads="shapes", builtin=False)
 
 def _average(x: Any, axis: Axes, keepdims: bool) -> Any:
     if x.dtype.char in "fd" and x.size:
-        return _sum(x, axis, None, None, keepdims) / count(x, axis)
-    return x.mean(axis, keepdims=keepdims)
+        return SUM.forward(x, axis, keepdims) / count(x, axis)
+    return narrow(x.mean(axis, sum_dtype(x, x.size), keepdims=keepdims), x)
 
 
-MEAN = Op(
-    "mean",
-    _average,
-    lambda g, out, x, axis, keepdims: SPREAD(keep_axes(g, x, axis) / count(x, axis), x.shape),
-    reads="shapes",
-)
+def _mean_rule(g: Array, out: Array, x: Array, axis: Axes, keepdims: bool) -> Array:
+    return SPREAD(keep_axes(g, x, axis) / divisor(count(x, axis), g), x.shape)
+
+
+MEAN = Op("mean", _average, _mean_rule, reads="shapes")
 
 
 def share_among_winners(g: Array, out: Array, x: Array, axis: Axes, keepdims: bool) -> Array:
     """The elements that equal a maximum or minimum share its gradient equally."""
     winners = (value(x) == keep_axes(value(out), x, axis)) | np.isnan(value(x))
-    ties = _sum(winners, axis, g.dtype, None, True)
+    ties = _sum(winners, axis, np.promote_types(g.dtype, np.float32), None, True)
     return or_zero(winners, keep_axes(g, x, axis) / ties)
 
 
@@ -190,7 +206,8 @@ def mean(
     a, axis = a if dtype is None else astype(a, dtype), as_axes(axis)
     if where is True:
         return MEAN(a, axis, keepdims)
-    return SUM(only(where, a, 0), axis, keepdims) / count_where(where, a, axis, keepdims)
+    x = wide(a)
+    return narrow(SUM(only(where, x, 0), axis, keepdims) / count_where(where, x, axis, keepdims), a)
 
 
 def _extreme(op: Op, a: Array, axis: Any, keepdims: bool, initial: Array, where: Any) -> Array:

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from minigrad.ops.precision import narrow, wide
+
 _PAIRS = {np.dtype(np.float32): np.complex64, np.dtype(np.float64): np.complex128}
 _FEW = 4096  # about how many elements `np.add.at` gets through in the time of a few NumPy calls
 
@@ -23,6 +25,9 @@ _first_numbers = cache(partial(np.arange, 1 << 16))
 
 def add_rows(table: Any, ids: Any, rows: Any) -> None:
     """`table[ids] += rows`, with every repeated id counted."""
+    if table.dtype.char == "e":  # in float16, a row's sum would stop growing at 2,048 repeats
+        add_rows(wider := table.astype(np.float32), ids, rows.astype(np.float32))
+        return np.copyto(table, wider)
     # np.add.at is many times faster on one flat axis than on whole rows.
     flat, amounts, places = table.ravel(), rows.ravel(), ids.ravel()
     if not amounts.size:
@@ -57,12 +62,12 @@ def _sorted(ids: Any, limit: int) -> tuple[Any, Any]:
     return keys >> bits, keys & ((1 << bits) - 1)
 
 
-def merge_rows(ids: Any, rows: Any, limit: int) -> tuple[Any, Any]:
+def merge_rows(ids: Any, given: Any, limit: int) -> tuple[Any, Any]:
     """Each id once, in rising order, and for each the sum of its rows.
 
     They are added first to last, so merging part way through a long sum does not change its bits.
     """
-    (ids, order), rows = _sorted(ids, limit), np.ascontiguousarray(rows)
+    (ids, order), rows = _sorted(ids, limit), np.ascontiguousarray(wide(given))
     done = np.empty(len(ids) + 1, bool)  # at first, just the first row of each id
     done[0] = done[-1] = True
     np.not_equal(ids[1:], ids[:-1], done[1:-1])
@@ -76,7 +81,7 @@ def merge_rows(ids: Any, rows: Any, limit: int) -> tuple[Any, Any]:
             np.add.reduce(rows.take(order[run], 0), 0, None, sums[common])
             done[run], left[common] = True, 0
     add_rows(sums, np.arange(len(sums)).repeat(left), rows.take(order[~done[:-1]], 0))
-    return ids[starts], sums
+    return ids[starts], narrow(sums, given)
 
 
 def put_rows(table: Any, ids: Any, rows: Any) -> None:

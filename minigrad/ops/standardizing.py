@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from minigrad.ops.op import Array, Op, is_stand_in
+from minigrad.ops.precision import narrow, wide
 from minigrad.ops.reductions import ADD_UP, MEAN, Axes, count
 
 
 def _average(x: Any, axis: Axes, keepdims: bool) -> Any:
-    if x.itemsize <= 2:  # whose sum may overflow
-        return MEAN.forward(x, axis, keepdims)
     return ADD_UP.forward(x, axis, keepdims) / count(x, axis)
 
 
@@ -23,7 +22,7 @@ AVERAGE = Op("mean", _average, *MEAN.rules, reads="shapes", builtin=False)
 
 def _moments(x: Array, axis: Axes, eps: float) -> tuple[Array, Array, Array, Array]:
     """`x` less its mean, the standard deviation with `eps` in it, the mean and the variance."""
-    mean = AVERAGE(x, axis, True)
+    mean = AVERAGE(wide(x), axis, True)
     centred = x - mean
     variance = AVERAGE(centred * centred, axis, True)
     return centred, np.sqrt(variance + eps), mean, variance
@@ -32,7 +31,7 @@ def _moments(x: Array, axis: Axes, eps: float) -> tuple[Array, Array, Array, Arr
 def _standardize(x: Any, gain: Any, axis: Axes, eps: float, memo: list[Any]) -> Any:
     """`gain` must be the same all along the axis. It leaves `x` and its `_moments` in `memo`."""
     memo[:] = x, *_moments(x, axis, eps)
-    return memo[1] * (gain / memo[2])
+    return narrow(memo[1] * (gain / memo[2]), x)
 
 
 def _remembered(x: Array, axis: Axes, eps: float, memo: list[Any]) -> Any:
@@ -46,7 +45,7 @@ def _x_rule(
     centred, std = _remembered(x, axis, eps, memo)
     scale = gain / std
     # The output can neither shift nor grow as a whole, so the parts of g that ask for it are lost.
-    kept = g - AVERAGE(g, axis, True)
+    kept = g - AVERAGE(wide(g), axis, True)
     kept -= centred * (AVERAGE(g * centred, axis, True) / std / std)
     kept *= scale
     return kept

@@ -11,6 +11,7 @@ from minigrad.ops.dispatch import asarray, bare, floats, implements
 from minigrad.ops.elementwise import DIVIDE_OR_ZERO
 from minigrad.ops.indexing import SCATTER, checked_ids
 from minigrad.ops.op import Array, Op, value
+from minigrad.ops.precision import narrow, wide
 from minigrad.ops.reductions import SPREAD, SUM, as_axes, count_where, keep_axes, kept_shape, only
 from minigrad.ops.shapes import integers
 
@@ -44,7 +45,8 @@ def _spread(name: str, doc: str, root: bool, skip_nan: bool) -> Any:
     ) -> Array:
         if correction is not None and ddof:
             raise mistakes.both_spellings(name, "correction", "ddof")
-        a, axis = floats(a) if dtype is None else a.astype(dtype), as_axes(axis)
+        given = floats(a) if dtype is None else a.astype(dtype)
+        a, axis = wide(given), as_axes(axis)
         if skip_nan:
             where = bare(where, bool) & ~np.isnan(value(a))
         if mean is None:
@@ -52,7 +54,7 @@ def _spread(name: str, doc: str, root: bool, skip_nan: bool) -> Any:
         squares = SUM_OF_SQUARES(only(where, a - mean, 0), axis, keepdims)
         free = count_where(where, a, axis, keepdims) - (ddof if correction is None else correction)
         variance = squares / (free * (free > 0))
-        return ROOT(variance) if root else variance
+        return narrow(ROOT(variance) if root else variance, given)
 
     advice = f"Write x.{name}(axis=..., ddof=1) for PyTorch's result, or ddof=0 for NumPy's."
     return implements(getattr(np, name), torch_differs=advice, name=name, doc=doc)(function)
@@ -77,7 +79,7 @@ def average(
     a, axis = asarray(a), as_axes(axis)
     if weights is None:
         result = a.mean(axis, keepdims=keepdims)
-        total = result.dtype.type(reductions.count(a, axis))
+        total = wide(result).dtype.type(reductions.count(a, axis))
     else:
         weights = asarray(weights)
         if weights.shape != a.shape:
@@ -87,10 +89,10 @@ def average(
             in_order = np.argsort([i % a.ndim for i in axes])
             weights = weights.transpose(in_order).reshape(kept_shape(a, _other_axes(a, axes)))
         weights = weights.astype(np.result_type(floats(a).dtype, weights.dtype), copy=False)
-        total = weights.sum(axis, keepdims=keepdims)
+        total = wide(weights).sum(axis, keepdims=keepdims)
         if not value(total).all():
             raise zero_weights()
-        result = (a * weights).sum(axis, keepdims=keepdims) / total
+        result = narrow((a * wide(weights)).sum(axis, keepdims=keepdims) / total, weights)
     return (result, SPREAD(total, result.shape)) if returned else result
 
 

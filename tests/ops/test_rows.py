@@ -25,8 +25,9 @@ def skewed(count, row, dtype, limit):
 @pytest.mark.parametrize("limit", [20, 3000])
 def test_adding_and_merging_give_the_bits_of_adding_first_to_last(count, row, dtype, limit):
     ids, rows = skewed(count, row, dtype, limit)
-    expected, table = np.zeros((2, limit, *row), dtype)
+    expected = np.zeros((limit, *row), np.promote_types(dtype, np.float32))
     np.add.at(expected, ids, rows)
+    expected, table = expected.astype(dtype), np.zeros(expected.shape, dtype)
     add_rows(table, ids - limit * (ids % 2), rows)  # some count from the end
     assert_array_equal(table, expected)
 

@@ -16,6 +16,7 @@ from minigrad.ops.dispatch import real_array
 from minigrad.ops.indexing import all_within, checked_ids
 from minigrad.ops.neural import CROSS_ENTROPY, LOG_SOFTMAX
 from minigrad.ops.op import value
+from minigrad.ops.precision import narrow, wide
 from minigrad.ops.products import as_rows
 
 
@@ -149,12 +150,12 @@ def _label_loss(
     rows, total = np.flatnonzero(counted), len(ids)
     if weight is not None:
         weight = _class_weights(weight, scores)
-        scores, total = scores * weight, weight[ids].sum()
+        scores, total = scores * weight, wide(weight)[ids].sum()
     losses = -scores[rows, ids]
     if smoothing:
         losses = (1 - smoothing) * losses - smoothing * scores.mean(1)[rows]
     if reduction == "mean" and len(labels):  # a batch in which nothing counts costs 0, not NaN
-        return functions.divide(losses.sum(), total if total else 1)
+        return narrow(functions.divide(wide(losses).sum(), total if total else 1), losses)  # type: ignore[no-any-return]
     if reduction == "none":
         return functions.reshape(functions.scatter_nd(rows[:, None], losses, labels.shape), wanted)
     return reduced(losses, reduction)
