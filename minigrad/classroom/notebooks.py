@@ -9,6 +9,7 @@ import builtins
 import json
 import re
 import symtable
+import warnings
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -28,6 +29,7 @@ _MAGIC = re.compile(
     r"^([ \t]*)(?:(?:\w+ *= *)?(?:%+\w|![^=]|\?|pip ).*|[\w.]+\?+ *)$", re.MULTILINE
 )
 _CHANGES = re.compile(r"^setattr\((\w+)|^@(\w+)|^(\w+)\.(?:update|append|extend|setdefault)\(")
+_NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
 
@@ -63,7 +65,7 @@ def _statement(node: ast.stmt) -> _Statement:
 def _parse(cell: str) -> list[_Statement] | None:
     """A cell's statements, without IPython's own. None if it is not Python."""
     for code in cell, _MAGIC.sub(r"\1pass", _TIMING.sub(r"\1", dedent(cell))):
-        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        with suppress(*_NOT_PYTHON), warnings.catch_warnings(action="ignore"):
             return [_statement(node) for node in ast.parse(code).body]
     return None
 

@@ -41,16 +41,18 @@ def weigh(
 
 def teachers_handout(only: Sequence[str], download: Path) -> Path | None:
     """The handout in the current folder that is no student's, and fits `only` if that is given."""
-    words, fitting = {Path(name).name.removesuffix(".py") for name in only}, []
+    words, fitting, exact = {Path(name).name.removesuffix(".py") for name in only}, {}, {}
     for folder in sorted(path.parent for path in Path().glob(f"*/{handout.RECORD}")):
         if not folder.resolve().is_relative_to(download.resolve()):
-            listed = handout.read(folder).exercises
-            named = {e.name for e in (EXERCISES | listed).values() if words & {e.name, e.lesson}}
-            if not only or named <= listed.keys() <= named | (listed.keys() - EXERCISES.keys()):
-                fitting.append(folder)
-    if len(fitting) > 1 and not only:
-        raise refusals.which_handout(fitting)
-    return fitting[0] if len(fitting) == 1 else None
+            listed = (given := handout.read(folder)).exercises.values()
+            if words <= {word for e in listed for word in (e.name, e.lesson)}:
+                fitting[folder] = given
+                if all(words & {e.name, e.lesson} for e in listed if e.name in EXERCISES):
+                    exact[folder] = given
+    fitting = (only and exact) or fitting
+    if len(fitting) > 1 and (not only or any(h.weights or h.added for h in fitting.values())):
+        raise refusals.which_handout(list(fitting))
+    return next(iter(fitting), None)
 
 
 def to_grade(

@@ -22,6 +22,7 @@ MOST_READ = 50 * MB
 MOST_PYTHON_FILES = 500
 MOST_NOTEBOOKS = 30
 DEEPEST_ZIP = 3
+LONGEST_PATH = 500  # the rest is cut, or one zip's long name would be held once for each file
 COPY = r"(?: ?\(\d+\)|[- ]\d+| -? ?copy)*"
 """What browsers, course sites and file managers add to a name that is taken."""
 RESERVED = r"(?i:con|prn|aux|nul|com\d|lpt\d) *\."
@@ -113,7 +114,10 @@ class _Reader:
                 continue
             self.spend(entry.size / MB, archives.LARGEST_ZIP // MB, "MB of zips")
             try:
-                inner = [e._replace(path=f"{entry.path}/{e.path}") for e in archives.in_zip(entry)]
+                inner = [
+                    e._replace(path=f"{entry.path}/{e.path}"[-LONGEST_PATH:])
+                    for e in archives.in_zip(entry)
+                ]
             except archives.UNREADABLE as error:
                 self.fail(entry.path, error)
             else:
