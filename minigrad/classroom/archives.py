@@ -60,7 +60,7 @@ def _open_file(path: Path) -> IO[bytes]:
     return path.open("rb")
 
 
-def in_zip(source: Path | Entry) -> Iterator[Entry]:
+def in_zip(source: Path | Entry, prefix: str = "") -> Iterator[Entry]:
     if isinstance(source, Entry):
         data = source.read(LARGEST_ZIP)
         if data.count(b"PK\1\2") > MOST_ENTRIES:  # before zipfile makes an object for each
@@ -82,4 +82,4 @@ def in_zip(source: Path | Entry) -> Iterator[Entry]:
                 path = path.encode("cp437").decode()
         path = unicodedata.normalize("NFC", path).replace("\\", "/").removeprefix("./").lstrip("/")
         if path and not any(_is_clutter(part) for part in path.split("/") if part != ".."):
-            yield Entry(path, member.file_size, partial(open_member, member))
+            yield Entry(prefix + path, member.file_size, partial(open_member, member))

@@ -67,9 +67,10 @@ def read(folder: Path) -> Handout:
     try:
         record = json.loads(path.read_bytes())
         listed = [EXERCISES[e] if isinstance(e, str) else _thawed(e) for e in record["exercises"]]
-        if not listed or type(record["seed"]) is not int or record["seed"] < 0:
+        weights = dict(record.get("weights", {}))
+        sound = all(0 <= weight < 1e9 for weight in weights.values())
+        if not listed or not sound or type(record["seed"]) is not int or record["seed"] < 0:
             raise ValueError
-        weights = {name: float(weight) for name, weight in dict(record.get("weights", {})).items()}
         added = [(folder / file).resolve() for file in record.get("added", [])]
         return Handout({e.name: e for e in listed}, record["seed"], weights, added)
     except (KeyError, TypeError, ValueError) as error:

@@ -118,13 +118,12 @@ def check_folder(
     place = Path(folder)
     folder = place.parent if place.suffix == ".ipynb" else place
     given = handout.read(folder)
-    entries = archives.in_folder(folder, nested=False)
-    chosen = [
-        e
-        for e in entries
-        if e.path[-4:] != ".zip"
-        and (place is folder or e.path[-3:] == ".py" or place.samefile(folder / e.path))
-    ]
+    chosen = [e for e in archives.in_folder(folder, nested=False) if not e.path.endswith(".zip")]
+    if place is not folder:  # with the modules that it may import, but not the answers in files
+        modules = {
+            e.path for e in chosen if e.path.endswith(".py") and e.path[:-3] not in given.exercises
+        }
+        chosen = [e for e in chosen if e.path in modules or place.samefile(folder / e.path)]
     submission = submissions.read(chosen, (EXERCISES | given.exercises).values())
     if submission.problem == refusals.NO_EXERCISES and not (folder / handout.RECORD).exists():
         raise refusals.not_a_handout(place)

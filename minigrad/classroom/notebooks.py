@@ -21,7 +21,7 @@ from minigrad.classroom import handout
 from minigrad.classroom.exercise import Exercise
 from minigrad.errors import classroom as refusals
 
-MOST_CHARACTERS = 300_000
+MOST_LINES, MOST_CHARACTERS = 10_000, 300_000
 _LABEL = re.compile(r"^#+ Exercise `?(\w+)`?:", re.MULTILINE)
 _CHECK = re.compile(r"\bcheck\((\w+)(?:, (?:name=)?'(\w+)')?")
 _TIMING = re.compile(r"^([ \t]*)%time ", re.MULTILINE)
@@ -81,8 +81,11 @@ class Notebook:
 
     def __init__(self, data: bytes, exercises: Collection[Exercise]):
         cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(data)["cells"]]
-        if sum(len(text) + 1 for kind, text in cells if kind == "code") > MOST_CHARACTERS:
-            raise ValueError(f"it has more than {MOST_CHARACTERS:,} characters of code")
+        code = "\n".join(text for kind, text in cells if kind == "code")
+        if len(code) > MOST_CHARACTERS or code.count("\n") + code.count(";") > MOST_LINES:
+            raise ValueError(
+                f"its code is over {MOST_LINES:,} lines or {MOST_CHARACTERS:,} characters"
+            )
         self.labelled, self.notes = False, list[str]()
         self._statements = list[_Statement]()
         self._touching = defaultdict[str, list[int]](list)

@@ -1,7 +1,6 @@
 """Who handed in which files, from the way that a course site names them in its download."""
 
 import re
-import zipfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -20,7 +19,6 @@ class Layout(NamedTuple):
     pattern: str  # for a path in the download; SLUG is the folder's name less "-submissions"
     id_column: str = ""  # in the site's gradebook
     mark_column: str = ""
-    groups_share_ids: bool = False  # group 12 is not student 12
 
 
 LAYOUTS = {
@@ -28,7 +26,6 @@ LAYOUTS = {
         r"(?P<name>[^/]*?)(_(?P<id>\d+))?_assignsubmission_[a-z]+_?/?(?P<file>.*)",
         "Identifier",
         "Grade",
-        groups_share_ids=True,
     ),
     "Blackboard": Layout(
         r"[^/_]*_(?P<id>[^/]+?)_attempt_(?P<submitted>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)",
@@ -71,8 +68,11 @@ class Download(NamedTuple):
 
 def read(place: Path, leave_out: Collection[Path] = (), site: str | None = None) -> Download:
     """The class in a folder or a zip. `site` is a key of `LAYOUTS`, or else the one that fits."""
-    zipped = place.is_file() and zipfile.is_zipfile(place)
-    entries = list(archives.in_zip(place) if zipped else archives.in_folder(place))
+    zipped = place.is_file()
+    try:
+        entries = list(archives.in_zip(place) if zipped else archives.in_folder(place))
+    except archives.UNREADABLE as error:
+        raise refusals.ClassroomError(refusals.unreadable(str(place), error)) from error
     root = place.resolve()
     ours = tuple(f"{p.relative_to(root).as_posix()}/" for p in leave_out if root in p.parents)
     entries = [entry for entry in entries if not f"{entry.path}/".startswith(ours)]
@@ -88,6 +88,8 @@ def read(place: Path, leave_out: Collection[Path] = (), site: str | None = None)
         is_class = zipped and not depth and not any(e.path.endswith(".py") for e in inner.others)
         if inner.students and (inner.site != "folders" or is_class):
             found = inner._replace(others=found.others + inner.others)
+    if not found.students:
+        raise refusals.no_students(place)
     return found
 
 
@@ -95,16 +97,13 @@ def _sorted(folder: str, entries: list[Entry], site: str | None) -> Download:
     slug = re.escape(folder.removesuffix("-submissions")) if "-submissions" in folder else "(?!)"
     patterns = {key: re.compile(row.pattern.replace("SLUG", slug)) for key, row in LAYOUTS.items()}
     tops = {"".join(entry.path.partition("/")[:2]) for entry in entries} - {_ROSTER}
-    shares = {
-        key: sum(bool(pattern.fullmatch(top)) for top in tops) for key, pattern in patterns.items()
-    }
-    fitting = [key for key, count in shares.items() if count > shares["folders"] / 2]
+    fits = {key: len([*filter(pattern.fullmatch, tops)]) for key, pattern in patterns.items()}
+    fitting = [key for key in fits if fits[key] > fits["folders"] / 2]
     site = next((key for key in fitting if site in (None, key)), "folders")
     grouped, others = defaultdict(list), []
     for entry in entries:  # work that came another way can be added to a download, in a folder
-        if match := patterns[site].fullmatch(entry.path) or patterns["folders"].fullmatch(
-            entry.path
-        ):
+        match = patterns[site].fullmatch(entry.path) or patterns["folders"].fullmatch(entry.path)
+        if match:
             parts = defaultdict(str, match.groupdict(""))
             grouped[parts["id"], "" if parts["id"] else parts["name"]].append((parts, entry))
         else:
@@ -138,10 +137,12 @@ def _submitters(students: list[Student], roster: Entry) -> Iterable[Student]:
     try:  # this loader makes only text, so an ID keeps its leading zeros
         listed = yaml.load(roster.read(200 * MB), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         for student in students:
-            people = listed.get(student.name, {}).get(":submitters", [{":name": student.name}])
-            for person in people:
-                number = person.get(":sid") or person.get(":email", "")
-                when = listed.get(student.name, {}).get(":created_at", "")
+            about = listed.get(student.name, {":submitters": [{":name": student.name}]})
+            for person in about[":submitters"]:
+                number, when = (
+                    person.get(":sid") or person.get(":email", ""),
+                    about.get(":created_at", ""),
+                )
                 yield Student(person[":name"], number, False, when, student.entries)
     except (*archives.UNREADABLE, yaml.YAMLError, AttributeError, KeyError, TypeError) as error:
         raise refusals.ClassroomError(refusals.unreadable(_ROSTER, error)) from error

@@ -60,7 +60,7 @@ def read(entries: Iterable[Entry], exercises: Collection[Exercise]) -> Submissio
     reader = _Reader(exercises)
     try:
         reader.read(entries)
-    except refusals.ClassroomError as error:
+    except refusals.TooMuch as error:
         return Submission(problem=str(error))
     return reader.found
 
@@ -74,7 +74,7 @@ class _Reader:
     def spend(self, amount: float, most: int, things: str) -> None:
         self.spent[things] += amount
         if self.spent[things] > most:
-            raise refusals.too_many(most, things)
+            raise refusals.TooMuch(most, things)
 
     def fail(self, path: str, error: Exception) -> str:
         self.used.add(path)
@@ -82,29 +82,24 @@ class _Reader:
         return self.found.notes[-1]
 
     def read(self, packed: Iterable[Entry]) -> None:
-        entries, copies = sorted(self.unzipped(packed), key=lambda e: e.path), defaultdict(list)
+        entries = sorted(self.unzipped(packed), key=lambda entry: entry.path)
+        copies, modules = defaultdict(list), defaultdict(list)
         for entry in entries:
             for name, copy in self.answers_in(entry):
                 copies[name].append(copy)
-        homes = {dirname(copy.path) for found in copies.values() for copy in found}
-        modules = defaultdict(list)
-        for entry in entries:
             if re.fullmatch(rf"(?!{RESERVED})\w{{1,60}}\.py", name := basename(entry.path)):
                 modules[name].append(entry)
+        homes = {dirname(copy.path) for found in copies.values() for copy in found}
         texts = [self.choose(name, found) for name, found in copies.items()]
         for text in texts:  # it grows, as a helper can import another
             for word in re.findall(r"\w+", " ".join(n for n in text.split("\n") if "import" in n)):
                 if (name := f"{word}.py") not in copies and name in modules:
-                    copies[name] = [
-                        self.copy(e, dirname(e.path) not in homes) for e in modules[name]
-                    ]
-                    texts.append(self.choose(name, copies[name]))
+                    found = [self.copy(e, dirname(e.path) not in homes) for e in modules.pop(name)]
+                    texts.append(self.choose(name, found))
         if not copies:
             self.found.problem = " ".join(self.found.notes[:3]) or refusals.NO_EXERCISES
         unread = [e.path for e in entries if basename(e.path) not in ("", *handout.FURNITURE)]
-        self.found.notes += [
-            refusals.NOT_READ.format(path) for path in unread if path not in self.used
-        ]
+        self.found.notes += [refusals.NOT_READ.format(p) for p in unread if p not in self.used]
 
     def unzipped(self, entries: Iterable[Entry], depth: int = 0) -> Iterator[Entry]:
         for entry in entries:
@@ -114,20 +109,21 @@ class _Reader:
                 continue
             self.spend(entry.size / MB, archives.LARGEST_ZIP // MB, "MB of zips")
             try:
-                inner = [
-                    e._replace(path=f"{entry.path}/{e.path}"[-LONGEST_PATH:])
-                    for e in archives.in_zip(entry)
-                ]
+                inner = list(archives.in_zip(entry, f"{entry.path[-LONGEST_PATH:]}/"))
             except archives.UNREADABLE as error:
                 self.fail(entry.path, error)
             else:
                 yield from self.unzipped(inner, depth + 1)
 
+    def load(self, entry: Entry, most: int) -> bytes:
+        data = entry.read(most)
+        self.spend(len(data) / MB, MOST_READ // MB, "MB of code and notebooks")
+        return data
+
     def copy(self, entry: Entry, rank: int) -> _Copy:
         self.spend(1, MOST_PYTHON_FILES, "Python files")
-        self.spend(min(entry.size, LARGEST_FILE) / MB, MOST_READ // MB, "MB of code and notebooks")
         try:
-            return _Copy(rank, entry.path, decode_source(entry.read(LARGEST_FILE)))
+            return _Copy(rank, entry.path, decode_source(self.load(entry, LARGEST_FILE)))
         except (*archives.UNREADABLE, SyntaxError, LookupError) as error:
             return _Copy(rank, entry.path, problem=self.fail(entry.path, error))
 
@@ -135,11 +131,8 @@ class _Reader:
         name = basename(entry.path).lower()[-255:]
         if re.search(rf"\.ipynb{COPY}(\.txt|\.json)?$", name):
             self.spend(1, MOST_NOTEBOOKS, "notebooks")
-            self.spend(
-                min(entry.size, LARGEST_NOTEBOOK) / MB, MOST_READ // MB, "MB of code and notebooks"
-            )
             try:
-                book = notebooks.Notebook(entry.read(LARGEST_NOTEBOOK), self.exercises)
+                book = notebooks.Notebook(self.load(entry, LARGEST_NOTEBOOK), self.exercises)
             except (*archives.UNREADABLE, LookupError, TypeError) as error:
                 self.fail(entry.path, error)
                 return
@@ -152,14 +145,15 @@ class _Reader:
                 own = re.fullmatch(rf"(copy of )?{exercise.name}{COPY}(\.py{COPY})*(\.txt)?", name)
                 copy = self.copy(entry, _ITS_NAME if own else _ELSEWHERE)
                 if copy.text.strip().endswith(handout.code_of(exercise)):
-                    yield exercise.file, copy._replace(rank=_UNTOUCHED)
+                    yield exercise.file, _Copy(_UNTOUCHED, entry.path, exercise.text)
                 elif own or re.search(rf"(def|class) {exercise.target}\b", copy.text):
                     yield exercise.file, copy
 
     def choose(self, name: str, copies: list[_Copy]) -> str:
         best = min(copies)
-        self.used.update(c.path for c in copies if c.rank == _UNTOUCHED or c.text == best.text)
-        rivals = [c.path for c in copies if c.rank == best.rank != _UNTOUCHED and c[2:] != best[2:]]
+        self.used.update(copy.path for copy in copies)
+        others = [c for c in copies if c.rank != _UNTOUCHED and c.text != best.text]
+        rivals = [copy.path for copy in others if copy.rank == best.rank]
         if best.problem:
             self.found.problems[name] = best.problem
         elif rivals:
@@ -167,4 +161,5 @@ class _Reader:
             self.found.notes.append(self.found.problems[name])
         else:
             self.found.files[name] = best.text
+            self.found.notes += [refusals.PASSED_OVER.format(c.path, best.path) for c in others]
         return best.text

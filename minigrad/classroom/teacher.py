@@ -4,10 +4,13 @@ import os
 import secrets
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryFile
+from typing import NamedTuple
 
-from minigrad.classroom import archives, gradescope, grading, reports, selection, sites, submissions
+from minigrad.classroom import gradescope, grading, reports, selection, sites, submissions
 from minigrad.classroom.catalogue import EXERCISES
 from minigrad.classroom.feedback import harmless, total
 from minigrad.classroom.gradebook import Gradebook
@@ -16,103 +19,105 @@ from minigrad.classroom.outputs import write_together
 from minigrad.errors import classroom as refusals
 
 
+class _Outputs(NamedTuple):
+    marks: Path
+    feedback: Path
+    chart: Path
+    seed: Path
+    gradebook: Path
+
+
 def _what_was_set(arguments: Namespace, download: Path) -> tuple[Path | None, Handout]:
     folder = arguments.handout or selection.teachers_handout(arguments.only, download)
     given = selection.to_grade(folder, arguments.only, arguments.add, arguments.weight)
     given.seed = secrets.randbelow(10**12) if arguments.seed is None else arguments.seed
-    print(
-        f"Exercises: {len(given.exercises)}" + (f", from the handout {folder}." if folder else ".")
-    )
+    source = f"the handout {folder}" if folder else "the options, as there is no handout here"
+    print(f"Exercises: {len(given.exercises)}, from {source}. Full marks: {given.most:g}.")
     return folder, given
 
 
 def autograder(arguments: Namespace) -> int:
     _, given = _what_was_set(arguments, arguments.zip)
     write_together({arguments.zip: gradescope.autograder(given, arguments.time_limit)})
-    print(
-        f"Upload {arguments.zip} to Gradescope, and set the autograder's points to {given.most:g}."
-    )
+    print(f"Upload {arguments.zip} to Gradescope, and set its points to {given.most:g}.")
     return 0
 
 
 def grade(arguments: Namespace) -> int:
     from minigrad.classroom import chart  # matplotlib is slow to load
 
-    place, marks, export = arguments.folder, arguments.csv, arguments.gradebook
-    beside = f"{marks.parent / marks.stem}-"
-    feedback = arguments.feedback or Path(f"{beside}feedback")
-    picture = arguments.chart or Path(f"{beside}misconceptions.png")
-    seed_file, filled = (
-        Path(f"{beside}seed.txt"),
-        Path(f"{beside}gradebook{export.suffix if export else '.csv'}"),
-    )
-    if picture.suffix.lower() not in chart.FORMATS:
-        raise refusals.bad_output(picture, f"a chart's name ends in {', '.join(chart.FORMATS)}")
-    outputs = [marks, picture, feedback, seed_file, filled]
-    ours = [path.resolve() for path in [*outputs, place, export] if path]
-    for path in outputs:
-        if ours.count(path.resolve()) > 1:
-            raise refusals.bad_output(path, "it is named for two of the results, or for an input")
-        _check_writable(path, is_folder=path is feedback)
+    place, to = arguments.folder, _outputs(arguments, chart.FORMATS)
     folder, given = _what_was_set(arguments, place)
-    if arguments.seed is None and seed_file.exists():
-        if not (recorded := seed_file.read_text("utf-8-sig", "replace").strip()).isdecimal():
-            raise refusals.damaged_seed(seed_file)
+    if arguments.seed is None and to.seed.exists():
+        if not (recorded := to.seed.read_text("utf-8-sig", "replace").strip()).isdecimal():
+            raise refusals.damaged_seed(to.seed)
         given.seed = int(recorded)
-    if all((place / exercise.file).exists() for exercise in given.exercises.values()):
+    exercises = list(given.exercises.values())
+    if all((place / exercise.file).exists() for exercise in exercises):
         raise refusals.one_student(place)
-    try:
-        site, students, others = sites.read(
-            place, [*ours, (folder or place).resolve()], arguments.site
-        )
-    except archives.UNREADABLE as error:
-        raise refusals.ClassroomError(refusals.unreadable(str(place), error)) from error
-    if not students:
-        raise refusals.no_students(place)
+    ours = [path.resolve() for path in (*to, folder, arguments.gradebook) if path]
+    site, students, others = sites.read(place, ours, arguments.site)
     layout = sites.LAYOUTS[site]
-    ids, column = arguments.id_column or layout.id_column, arguments.column or layout.mark_column
-    book = export and Gradebook(
-        export, layout._replace(id_column=ids, mark_column=column), students
-    )
+    columns = arguments.column or layout.mark_column, arguments.id_column or layout.id_column
+    book = arguments.gradebook and Gradebook(arguments.gradebook, *columns, students)
 
-    known = (EXERCISES | given.exercises).values()
-    work = {student: submissions.read(student.entries, known) for student in students}
-    for student, found in work.items():
-        student.notes += found.notes + [refusals.MARKED_ZERO.format(found.problem)] * bool(
-            found.problem
-        )
-        extra = [
-            e.name
-            for e in known
-            if e.name not in given.exercises and found.files.get(e.file, e.text) != e.text
-        ]
-        student.notes += [refusals.NOT_SET.format(", ".join(extra))] * bool(extra)
+    work = {student: _work_of(student, given) for student in students}
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    exercises, jobs = list(given.exercises.values()), arguments.jobs or cores or 1
+    jobs = arguments.jobs or cores or 1
     results = grading.grade(work, exercises, given.seed, arguments.time_limit, jobs)
     totals = {student: total(theirs, given.weights) for student, theirs in results.items()}
-    files = {
-        feedback / name: text
-        for name, text in reports.feedback_files(results, given.weights).items()
-    }
-    files[marks], files[seed_file] = reports.marks_csv(results, given.weights), b"%d\n" % given.seed
-    files[picture] = chart.picture(results, picture.suffix)
+
+    feedback = reports.feedback_files(results, given.weights)
+    files = {to.feedback / name: text for name, text in feedback.items()}
+    files[to.marks] = reports.marks_csv(results, given.weights)
+    files[to.chart] = chart.picture(results, to.chart.suffix)
+    files[to.seed] = b"%d\n" % given.seed
+    notes = reports.to_look_at(results) + [refusals.NOBODYS.format(entry.path) for entry in others]
     if book:
-        shares = {s: mark / given.most for s, mark in totals.items() if not work[s].problem}
-        files[filled] = book.filled(shares, given.most)
+        marked = {student: mark for student, mark in totals.items() if not work[student].problem}
+        files[to.gradebook] = book.filled(marked, given.most)
+        notes += book.notes
     write_together(files)
 
-    mean = sum(totals.values()) / len(totals)
-    print(f"Students graded: {len(totals)} ({site}). Mean total: {mean:.2f} of {given.most:g}.")
+    print(f"Students graded: {len(totals)} ({site}). Mean total: {fmean(totals.values()):.2f}.")
     for tally in reports.misconceptions(results)[:5]:
         print(f"  {tally.students:4}  {tally.label}")
-    print(f"Marks:     {marks}\nFeedback:  {feedback}\nChart:     {picture}")
-    print(f"Seed:      {given.seed}, kept in {seed_file}" + f"\nGradebook: {filled}" * bool(book))
-    notes = reports.to_look_at(results) + [refusals.NOBODYS.format(entry.path) for entry in others]
-    if notes := notes + (book.notes if book else []):
+    for label, path in zip(to._fields, to if book else to[:-1]):
+        print(f"{label.title() + ':':11}{path}")
+    if notes:
         lines = [harmless(note).replace("\n", r"\n") for note in notes]
         print("\nTo look at:", *lines, sep="\n  ", file=sys.stderr)
     return 0
+
+
+def _work_of(student: sites.Student, given: Handout) -> submissions.Submission:
+    found = submissions.read(student.entries, (EXERCISES | given.exercises).values())
+    student.notes += found.notes
+    if found.problem:
+        student.notes.append(refusals.MARKED_ZERO.format(found.problem))
+    done = [e.name for e in EXERCISES.values() if found.files.get(e.file, e.text) != e.text]
+    student.notes += [refusals.NOT_SET.format(name) for name in done if name not in given.exercises]
+    return found
+
+
+def _outputs(arguments: Namespace, formats: Sequence[str]) -> _Outputs:
+    marks, export = arguments.csv, arguments.gradebook
+    beside = f"{marks.parent / marks.stem}-"
+    to = _Outputs(
+        marks,
+        arguments.feedback or Path(f"{beside}feedback"),
+        arguments.chart or Path(f"{beside}misconceptions.png"),
+        Path(f"{beside}seed.txt"),
+        Path(f"{beside}gradebook{(export or marks).suffix}"),
+    )
+    if to.chart.suffix.lower() not in formats:
+        raise refusals.bad_output(to.chart, f"a chart's name ends in {', '.join(formats)}")
+    taken = [path.resolve() for path in (*to, arguments.folder, export) if path]
+    for path in to:
+        if taken.count(path.resolve()) > 1:
+            raise refusals.bad_output(path, "it is named for two of the results, or for an input")
+        _check_writable(path, is_folder=path is to.feedback)
+    return to
 
 
 def _check_writable(path: Path, is_folder: bool) -> None:

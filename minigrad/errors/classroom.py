@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
+from json import JSONDecodeError
 
 from minigrad.errors import ArgumentError, MinigradError
 
@@ -118,6 +119,7 @@ def bad_gradebook(path: object, why: str) -> ArgumentError:
 ONLY_IN_DOWNLOAD = "{}: Not in the gradebook."
 ONLY_IN_GRADEBOOK = "{}: In the gradebook, but handed in nothing. The cell is as it was."
 ROW_IN_DOUBT = "{}: Fits several rows of the gradebook, or someone else's. Enter the mark yourself."
+NO_MAXIMUM = "The gradebook gives no maximum for the column, so the marks are out of {:g}."
 CELL_LEFT = "{}: Excused, or nothing could be read. The gradebook's cell is as it was."
 
 
@@ -177,6 +179,7 @@ NO_EXERCISES = "No file or notebook holds an exercise. Keep the handout's names.
 MARKED_ZERO = "Marked 0 without being run. {}"
 NOT_READ = "Not read: {}"
 EARLIER_ATTEMPT = "Not read, as there is a later attempt: {}"
+PASSED_OVER = "The answer in {} was not graded, as {} comes first."
 NOBODYS = "Not read, as it is no student's: {}"
 NOT_SET = "Not graded, as it was not set: {}"
 SEVERAL_VERSIONS = "{} has several versions. The one that its last check sees was graded."
@@ -189,7 +192,8 @@ def unreadable(name: str, error: Exception) -> str:
         return (
             f"Cannot read {name}: it is not in the encoding that Python expects. Save it as UTF-8."
         )
-    why = "it is not a notebook" if isinstance(error, KeyError | TypeError) else error
+    malformed = KeyError | TypeError | AttributeError | RecursionError | JSONDecodeError
+    why = "it is damaged, or another kind of file" if isinstance(error, malformed) else error
     return f"Cannot read {name}: {getattr(error, 'strerror', None) or why}."
 
 
@@ -199,5 +203,8 @@ def two_copies(name: str, paths: Sequence[str]) -> str:
     )
 
 
-def too_many(most: int, things: str) -> ClassroomError:
-    return ClassroomError(f"It holds more than {most:,} {things}. Hand in only the exercises.")
+class TooMuch(Exception):
+    """Raised with a limit and what it counts. It ends the reading of one submission."""
+
+    def __str__(self) -> str:
+        return "It holds more than {:,} {}. Hand in only the exercises.".format(*self.args)

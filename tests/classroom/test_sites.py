@@ -151,7 +151,7 @@ BY_NAME = "First name,Last name,Lab 1\nAda,Lovelace,{}\nZoë,Li,-\n"
 def gradebook(tmp_path, data, site, *students, column="Lab 1"):
     layout = sites.LAYOUTS[site]
     path = folder(tmp_path, {"book.csv": data}) / "book.csv"
-    return Gradebook(path, layout._replace(mark_column=layout.mark_column or column), students)
+    return Gradebook(path, layout.mark_column or column, layout.id_column, students)
 
 
 @pytest.mark.parametrize(
@@ -160,20 +160,21 @@ def gradebook(tmp_path, data, site, *students, column="Lab 1"):
         ("Canvas", CANVAS, "utf-8", "7.50"),
         ("Canvas", CANVAS, "cp1252", "7.50"),
         ("Canvas", CANVAS.replace(",", ";").replace(".", ","), "utf-8-sig", "7,50"),
+        ("Canvas", "ID,Student,Lab 1 (5)\n,Points Possible,10\n101,Ada,{}\n1,Z,", "utf-8", "7.50"),
         ("Moodle", MOODLE, "utf-8", "7.50"),
         ("Moodle", MOODLE.replace("10.00", '"10,00"'), "utf-8", '"7,50"'),
         ("Blackboard", BLACKBOARD, "utf-16-le", "7.50"),
         ("GitHub", GITHUB, "utf-8", "7.50"),
         ("folders", BY_NAME, "utf-8", "3.00"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_only_the_labs_cell_changes(tmp_path, site, text, encoding, mark):
     ada, bo = sites.Student("Ada Lovelace", "101"), sites.Student("Bo", "103")
     book = gradebook(tmp_path, text.format("").encode(encoding), site, ada, bo)
-    assert book.filled({ada: 0.75, bo: 1}, 4) == text.format(mark).encode(encoding)
+    assert book.filled({ada: 3, bo: 1}, 4) == text.format(mark).encode(encoding)
     assert ada.late == (site == "Moodle")
-    assert [note.split(": ")[1][:10] for note in book.notes] == ["Not in the", "In the gra"]
+    assert [note.split(": ")[1][:10] for note in book.notes[:2]] == ["Not in the", "In the gra"]
 
 
 @pytest.mark.parametrize(
@@ -189,8 +190,10 @@ def test_only_the_labs_cell_changes(tmp_path, site, text, encoding, mark):
 def test_a_cell_in_doubt_is_left_and_reported(tmp_path, site, text, others):
     students = [sites.Student(*details) for details in [("Ada Lovelace", "101"), *others]]
     book = gradebook(tmp_path, text.format(""), site, *students)
-    assert book.filled(dict.fromkeys(students, 1), 10) == text.format("10.00").encode()
-    assert [note.split(": ")[0] for note in book.notes] == list(map(str, students[1:]))
+    assert book.filled(dict.fromkeys(students, 10), 10) == text.format("10.00").encode()
+    assert [note.split(": ")[0] for note in book.notes if ": " in note] == list(
+        map(str, students[1:])
+    )
 
 
 @pytest.mark.parametrize(

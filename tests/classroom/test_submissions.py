@@ -99,13 +99,20 @@ def test_every_file_that_is_not_read_is_named(read):
         "aux.py": "",
         "exp.py": CODE,
         "more.rar": "",
-        "rule_exp_old.py": CODE + "x = 1",
         "scratch.ipynb": notebook("x = 1"),
     }
     helpers = {"tools.py": "from deeper import x", "deeper.py": "x = 1"}
     found = read({"rule_exp.py": "import aux, tools"} | helpers | unread)
     assert found.files == {"rule_exp.py": "import aux, tools"} | helpers
     assert found.notes == [f"Not read: {name}" for name in unread]
+
+
+@pytest.mark.parametrize("name", ["rule_exp_old.py", "lab.ipynb"])
+def test_an_answer_that_another_comes_before_is_named(read, name):
+    old = "def exp_backward(g, x): return 0"
+    found = read({"rule_exp.py": CODE, name: old if name.endswith("py") else notebook(old)})
+    assert found.files == CLEAN.files
+    assert found.notes == [f"The answer in {name} was not graded, as rule_exp.py comes first."]
 
 
 def test_a_helper_zipped_on_a_mac(read):
@@ -130,8 +137,8 @@ def test_paths_in_a_zip_lead_nowhere(read, tmp_path):
         ("a.zip", "half a download", "Cannot read a.zip"),
         ("a.ipynb", '{"cells": [', "Cannot read a.ipynb"),
         ("a.ipynb", "[" * 10**5, "Cannot read a.ipynb"),
-        ("a.ipynb", '{"cells": [3]}', "not a notebook"),
-        ("a.ipynb", notebook("x = 1\n" * 10**5), "characters of code"),
+        ("a.ipynb", '{"cells": [3]}', "another kind of file"),
+        ("a.ipynb", notebook("x = 1\n" * 10**5), "10,000 lines"),
     ],
     ids=range(10),
 )
