@@ -47,7 +47,7 @@ def file_kind(name: str, kinds: Iterable[str]) -> ArgumentError:
 
 def no_events(whose: str = "") -> RecordingError:
     return RecordingError(
-        f"This history holds no gradients{whose}, so there is nothing to plot.\n"
+        f"This history holds no gradients{whose}, so there is nothing to show.\n"
         "Run backward() or tape.gradient() inside `with mg.history() as h:`."
     )
 

@@ -12,11 +12,12 @@ from minigrad.errors import console
 from minigrad.viz.drawing import Drawing, draw
 from minigrad.viz.events import History, history
 from minigrad.viz.explaining import Explanation, explain
+from minigrad.viz.loops import LoopPage
 from minigrad.viz.replaying import Replay, replay
 from minigrad.viz.rows import RowsPicture, draw_rows
 
 __all__ = [
-    "Drawing", "Explanation", "History", "Replay", "RowsPicture",
+    "Drawing", "Explanation", "History", "LoopPage", "Replay", "RowsPicture",
     "draw", "draw_rows", "explain", "history", "replay",
 ]  # fmt: skip
 

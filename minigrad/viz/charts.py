@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from minigrad.viz import style
-from minigrad.viz.picture import FilePath, kind_of, write
+from minigrad.viz.picture import FilePath, for_a_cell, kind_of, write
 
 
 class Chart(Figure):
@@ -37,8 +37,11 @@ class Chart(Figure):
         return write(path, self._render(kind_of(path, ("svg", "png", "pdf")), 192))
 
     def _repr_svg_(self) -> str:
-        svg = self._render("svg", 96).decode()
-        return svg[svg.index("<svg") :]
+        return for_a_cell(self._render("svg", 96).decode())
+
+    def _repr_png_(self) -> bytes:
+        """What a notebook shows when it is not trusted."""
+        return self._render("png", 96)
 
 
 def chart(width: float, height: float) -> Chart:

@@ -1,80 +1,73 @@
-"""A replay as one offline page. `page.html`, `page.css` and `page.js` are its fixed parts."""
+"""What the replay's page and the loop's page share. Their fixed parts are in `web/`."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from importlib.resources import files
+from pathlib import Path
 from string import Template
-from typing import Any
 
 from minigrad.viz import style, text
-from minigrad.viz.boxes import Layout
-from minigrad.viz.picture import Picture
-from minigrad.viz.steps import Numbers, Slide
+from minigrad.viz.picture import FilePath, kind_of, write
+
+_MOST_LINES_OF_TEXT = 300
 
 
-def _piece(piece: str | Numbers) -> str:
-    if isinstance(piece, str):
-        rest = piece.lstrip("ᵀ⁻⁰¹²³⁴⁵⁶⁷⁸⁹")  # these belong at the top corner of a matrix
-        raised = piece.removesuffix(rest)
-        return (
-            f'<span class="raised">{raised}</span>' * bool(raised) + f"<span>{escape(rest)}</span>"
+def tag(name: str, markup: str, classes: str = "", **attributes: object) -> str:
+    """An element. Its attributes are escaped, and users' text in `markup` must be already."""
+    given = {"class": classes} | attributes
+    written = [f' {k.replace("_", "-")}="{escape(str(x))}"' for k, x in given.items() if x != ""]
+    return f"<{name}{''.join(written)}>{markup}</{name}>"
+
+
+def section(markup: str, phase: str, mark: str = "") -> str:
+    """One step. A `mark` shows on the slider."""
+    return tag("section", markup, data_phase=phase, data_mark=mark)
+
+
+class Page(text.Printed):
+    """Steps to go through, in a file or in a notebook."""
+
+    def html(self) -> str:
+        """The whole page. It needs no network and no other file."""
+        raise NotImplementedError
+
+    @staticmethod
+    def _filled(
+        kind: str,
+        title: str,
+        stage: str,
+        sections: Sequence[str],
+        key: Mapping[str, str],
+        notes: Sequence[str],
+    ) -> str:
+        def read(*names: str) -> str:
+            return "".join((files("minigrad.viz") / "web" / x).read_text("utf-8") for x in names)
+
+        colours = {name: x for name, x in vars(style).items() if name.isupper()}
+        samples = [tag("span", tag("i", "", look) + says) for look, says in key.items()]
+        return Template(read("page.html")).substitute(
+            title=escape(title),
+            colours="".join(f"--{k.lower().replace('_', '-')}: {x};" for k, x in colours.items()),
+            css=read("page.css", f"{kind}.css"),
+            script=read("page.js", f"{kind}.js"),
+            stage=stage,
+            sections="\n".join(sections),
+            key="".join(samples),
+            notes="".join(tag("p", escape(note)) for note in notes),
         )
-    x, lines = piece.value, text.block(piece.value)
-    if x.shape and (x.ndim > 2 or not text.is_small(x)):
-        lines = [text.shape(x), *lines]
-    kind = ("gradient" if piece.is_gradient else "value") + (" array" if x.shape else "")
-    content = escape("\n".join(lines))
-    return f'<span class="numbers {kind}">{content}</span>'
 
+    def save(self, path: FilePath) -> Path:
+        """Write the page (.html) or the text (.txt), and return its path."""
+        as_text = kind_of(path, ("html", "htm", "txt")) == "txt"
+        return write(path, (f"{self}\n" if as_text else self.html()).encode())
 
-def _section(slide: Slide) -> str:
-    working = "".join(
-        f'<div class="line"><dt>{label}</dt><dd>{"".join(map(_piece, pieces))}</dd></div>'
-        for label, pieces in slide.lines
-    )
-    notes = "".join(f'<p class="note">{escape(note)}</p>' for note in slide.notes)
-    heading = f'<h2><span class="phase">{slide.phase}</span> {escape(slide.title)}</h2>'
-    return f'<section class="{slide.phase}">{heading}<dl>{working}</dl>{notes}</section>'
-
-
-def _moments(layout: Layout, slides: Sequence[Slide]) -> list[dict[str, Any]]:
-    """For the script: what each slide highlights, and the gradients that it changes."""
-    moments, ids = [], layout.ids
-    shown: dict[Any, Any] = {}
-    for slide in slides:
-        now = slide.moment
-        changed = {
-            ids[box]: layout.gradient_lines(box, gradient)
-            for box, gradient in now.gradients.items()
-            if box in ids and shown.get(box) is not gradient
-        }
-        shown = dict(now.gradients)
-        active, receiver = (ids.get(box) if box else None for box in (now.active, now.receiver))
-        moments.append(
-            {"phase": slide.phase, "active": active, "receiver": receiver, "gradients": changed}
-        )
-    return moments
-
-
-def render(layout: Layout, slides: Sequence[Slide]) -> str:
-    trace, own = layout.trace, files("minigrad.viz")
-    tape = "".join(
-        f'<li data-box="{name}"><button>{escape(f"{box.name} = {box.formula}")}</button></li>'
-        for box, name in layout.ids.items()
-        if box.formula
-    )
-    colours = {name: x for name, x in vars(style).items() if name.isupper()}
-    data = {"moments": _moments(layout, slides), "value": style.VALUE, "gradient": style.GRADIENT}
-    return Template(own.joinpath("page.html").read_text("utf-8")).substitute(
-        title=escape(trace.target.name),
-        colours="".join(f"--{k.lower().replace('_', '-')}: {x};" for k, x in colours.items()),
-        css=own.joinpath("page.css").read_text("utf-8"),
-        script=own.joinpath("page.js").read_text("utf-8"),
-        graph=Picture(layout.digraph(), "")._repr_svg_(),
-        tape=tape,
-        notes="".join(f"<p>{escape(note)}</p>" for note in layout.notes),
-        sections="\n".join(map(_section, slides)),
-        last=len(slides) - 1,
-        data=json.dumps(data).replace("<", "\\u003c"),
-    )
+    def _repr_html_(self) -> str:
+        # In a frame of its own, each page keeps its styles and its keys from the others.
+        size = "width: 100%; height: 640px; border: 0"
+        frame = tag("iframe", "", title="Step by step", srcdoc=self.html(), style=size)
+        # A notebook that is not trusted drops the frame and the style, which leaves the text.
+        lines = str(self).splitlines()
+        lines[_MOST_LINES_OF_TEXT:] = ["…"] * (len(lines) > _MOST_LINES_OF_TEXT)
+        lines.insert(0, "To step through this, trust the notebook or run the cell again.\n")
+        still = tag("pre", escape("\n".join(lines)), "minigrad-still")
+        return frame + still + tag("style", "iframe + .minigrad-still { display: none !important }")

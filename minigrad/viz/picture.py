@@ -1,6 +1,7 @@
 """Turning a `graphviz.Digraph` into an image, with `pygraphviz` or else the `dot` program."""
 
 import os
+import re
 import shutil
 from collections.abc import Collection
 from functools import cache
@@ -12,6 +13,7 @@ from minigrad.errors import seeing as mistakes
 
 FilePath = str | os.PathLike[str]
 _DPI, _MOST_PIXELS = 192, 8000
+_CELL_WIDTH = 600  # in points, in a window of 1280 pixels with the file list open
 
 
 def kind_of(path: FilePath, kinds: Collection[str]) -> str:
@@ -45,6 +47,30 @@ def _graphviz() -> Any:
     return pygraphviz
 
 
+def _laid_out(dot: str, kind: str, engine: str) -> bytes:
+    if find_spec("pygraphviz"):  # it has no wheel for some platforms
+        return bytes(_graphviz().AGraph(string=dot).draw(None, kind, engine))
+    if not shutil.which("dot"):
+        raise mistakes.no_graphviz()
+    import graphviz
+
+    return bytes(graphviz.pipe(engine, kind, dot.encode()))
+
+
+def to_svg(dot: str, engine: str = "dot") -> str:
+    """Lay a graph out. Where Graphviz runs some other way, put a function in this one's place."""
+    return _laid_out(dot, "svg", engine).decode()
+
+
+def for_a_cell(svg: str) -> str:
+    """An SVG that shrinks to the width of a notebook's cell."""
+    start, _, rest = svg[svg.index("<svg") :].partition(">")
+    # Jupyter shows it as an image, which takes the cell's width only if it has none of its own.
+    if float(re.findall(r'viewBox="\S+ \S+ (\S+)', start)[0]) > _CELL_WIDTH:
+        start = re.sub(r'\s(width|height)="[^"]*"', "", start)
+    return f'{start} style="max-width: 100%; height: auto">{rest}'
+
+
 class Picture:
     """A graph that shows itself in a notebook and can be saved.
 
@@ -57,25 +83,26 @@ class Picture:
     def __init__(self, digraph: Any, description: str) -> None:
         self.digraph, self._description = digraph, description
 
-    def _render(self, kind: str) -> bytes:
+    def _render(self, kind: str, dpi: int = _DPI) -> bytes:
         if kind == "dot":
             return str(self.digraph.source).encode()
-        carried = find_spec("pygraphviz")  # it has no wheel for some platforms
-        if not (carried or shutil.which("dot")):
-            raise mistakes.no_graphviz()
-        graph = _graphviz().AGraph(string=self.digraph.source) if carried else self.digraph.copy()
-        if kind == "png" and not graph.graph_attr.get("dpi"):
-            graph.graph_attr["dpi"] = str(_DPI)
-            graph.graph_attr["size"] = graph.graph_attr.get("size") or str(_MOST_PIXELS / _DPI)
-        return bytes(graph.draw(None, kind, self.digraph.engine) if carried else graph.pipe(kind))
+        if kind == "svg":
+            return to_svg(self.digraph.source, self.digraph.engine).encode()
+        graph = self.digraph.copy()
+        if kind == "png" and "dpi=" not in graph.source:
+            graph.graph_attr = {"dpi": str(dpi), "size": str(_MOST_PIXELS / dpi)} | graph.graph_attr
+        return _laid_out(graph.source, kind, graph.engine)
 
     def save(self, path: FilePath) -> Path:
         """Write an .svg, .png, .pdf or .dot file, and return its path."""
         return write(path, self._render(kind_of(path, self.KINDS)))
 
     def _repr_svg_(self) -> str:
-        svg = self._render("svg").decode()
-        return svg[svg.index("<svg") :]
+        return for_a_cell(self._render("svg").decode())
+
+    def _repr_png_(self) -> bytes:
+        """What a notebook shows when it is not trusted."""
+        return self._render("png", 96)
 
     def __repr__(self) -> str:
         return self._description

@@ -1,6 +1,5 @@
 """`replay`: the backward pass as a sequence of steps, in text, as a page, or as frames."""
 
-import html
 import textwrap
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,9 +9,10 @@ from typing import Any, overload
 from minigrad.engine.modes import no_grad
 from minigrad.engine.tape import GradientTape
 from minigrad.engine.tensor import Tensor
-from minigrad.viz import page, style, text
+from minigrad.viz import style, text, walkthrough
 from minigrad.viz.boxes import Layout, font, row
-from minigrad.viz.picture import FilePath, Picture, kind_of, write
+from minigrad.viz.page import Page
+from minigrad.viz.picture import FilePath, Picture, kind_of
 from minigrad.viz.steps import Slide, Step, slides
 from minigrad.viz.trace import Trace
 
@@ -37,7 +37,7 @@ def _caption(slide: Slide) -> list[tuple[str, str]]:
     return lines + [(line, style.GRADIENT) for line in notes]
 
 
-class Replay(text.Printed, Sequence[Step]):
+class Replay(Page, Sequence[Step]):
     """What `replay` returns: one `Step` for each contribution, in the order that they were made.
 
     It prints as text, and shows itself in a notebook as a page to step through.
@@ -93,19 +93,7 @@ class Replay(text.Printed, Sequence[Step]):
 
     def html(self) -> str:
         """The whole page. It needs no network and no other file."""
-        return page.render(self._layout, self._slides)
-
-    def save(self, path: FilePath) -> Path:
-        """Write the page (.html) or the text (.txt), and return its path."""
-        as_text = kind_of(path, ("html", "htm", "txt")) == "txt"
-        return write(path, (f"{self}\n" if as_text else self.html()).encode())
-
-    def _repr_html_(self) -> str:
-        # In a frame of its own, each replay keeps its styles and its keys from the others.
-        return (
-            f'<iframe title="Backpropagation, step by step" srcdoc="{html.escape(self.html())}" '
-            'style="width: 100%; height: 720px; border: 0"></iframe>'
-        )
+        return self._filled("replay", *walkthrough.parts(self._layout, self._slides))
 
 
 def replay(

@@ -146,6 +146,9 @@ class RowsPicture(text.Printed):
     def _repr_svg_(self) -> str:
         return self.figure._repr_svg_()
 
+    def _repr_png_(self) -> bytes:
+        return self.figure._repr_png_()
+
 
 def draw_rows(*gradients: Any, lr: float = 0.1, warm: bool | None = None) -> RowsPicture:
     """Show the rows that sparse gradients touch, and the rows that SGD, Adam and lazy Adam move.

@@ -103,6 +103,17 @@ def _summary(array: Any) -> list[str]:
     return lines
 
 
+def lookups(gradient: IndexedSlices) -> dict[int, int]:
+    """How often each row that it touches was looked up."""
+    rows, counts = np.unique(gradient._joined()[0], return_counts=True)
+    return dict(zip(rows.tolist(), counts.tolist()))
+
+
+def touched(gradient: IndexedSlices) -> str:
+    rows = [f"{row}" + f" (×{n})" * (n > 1) for row, n in lookups(gradient).items()]
+    return f"row{'s' * (len(rows) != 1)} {listed(rows, 3) or 'none'}"
+
+
 def _rows(gradient: IndexedSlices) -> list[str]:
     ids, slices = gradient.coalesce()._joined()
     slices = value(slices)

@@ -1,18 +1,16 @@
 """A history as bars: at each event, the contributions that `.grad` holds, one on another."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import zip_longest
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from minigrad.engine.tensor import Tensor
-from minigrad.errors import seeing as mistakes
 from minigrad.viz import style, text
 from minigrad.viz.charts import Chart, chart, plain
-from minigrad.viz.log import RETURNS, UPDATES, Event, Log
+from minigrad.viz.log import RETURNS, UPDATES, Change, Log
 
 _MOST_EVENTS, _MOST_PANELS = 40, 4
 _LOOKS: dict[str, dict[str, Any]] = {
@@ -27,42 +25,22 @@ _LOOKS: dict[str, dict[str, Any]] = {
 ADDED, HELD, USED, CLEARED, RETURNED, HANDED = _LOOKS
 
 
-class Part(NamedTuple):
-    amount: float
-    look: str
-
-
-def stacks(events: Sequence[Event], tensor: Tensor) -> Iterator[list[Part]]:
-    """For each event, the parts of its bar from the bottom up."""
-    held: list[Part] = []
-    for event in events:
-        change = event.changes[tensor]
-        amount, total = (x.element if x else 0.0 for x in (change.amount, change.held))
-        if event.kind == "zero_grad":
-            yield [Part(sum(part.amount for part in held), CLEARED)] if held else []
-            held = []
-        elif event.kind in RETURNS:
-            yield [Part(amount, RETURNED)] if change.amount else []
-        elif event.kind in UPDATES and change.amount != change.held:
-            yield [Part(amount, HANDED)] if change.amount else []
-        elif event.kind in UPDATES:
-            held = held or ([Part(total, HELD)] if change.held else [])
-            yield held
-            held = [Part(part.amount, USED) for part in held]
-        elif event.kind == "backward":
-            if not held and total != amount:  # left over from before the history began
-                held = [Part(total - amount, HELD)]
-            yield [*held, Part(amount, ADDED)]
-            held = [*held, Part(amount, HELD)]
-        else:
-            held = [Part(total, HELD)]
-            yield held
+def _bar(kind: str, change: Change) -> list[tuple[float, str]]:
+    """The parts of an event's bar, from the bottom up."""
+    if kind == "zero_grad":
+        return [(sum(part.element for part in change.pile), CLEARED)] * bool(change.pile)
+    if kind in RETURNS or (kind in UPDATES and not change.from_grad):
+        look = RETURNED if kind in RETURNS else HANDED
+        return [(change.amount.element, look)] if change.amount else []
+    parts = [(part.element, USED if part.used else HELD) for part in change.pile]
+    return [*parts[:-1], (parts[-1][0], ADDED)] if kind == "backward" else parts
 
 
 def _panel(axes: Axes, history: Log, tensor: Tensor) -> set[str]:
     every = [event for event in history.events if tensor in event.changes]
     events, looks, label = every[:_MOST_EVENTS], set(), ""
-    for x, (event, parts) in enumerate(zip(events, stacks(events, tensor))):
+    for x, event in enumerate(events):
+        parts = _bar(event.kind, event.changes[tensor])
         ends = {True: 0.0, False: 0.0}  # positive parts stack upwards, and negative ones down
         for amount, look in parts:
             if math.isfinite(amount):
@@ -71,12 +49,12 @@ def _panel(axes: Axes, history: Log, tensor: Tensor) -> set[str]:
                 looks.add(look)
         if event.kind in UPDATES:
             axes.axvspan(x - 0.5, x + 0.5, color=style.SHADE, zorder=0, linewidth=0)
-        total = sum(part.amount for part in parts)
+        total = sum(amount for amount, _ in parts)
         label, before = text.number(total, 3), label
         crowded = (len(events) > 20 and event.kind not in UPDATES) or (
             len(events) <= 20 and label == before and len(label) > 5
         )
-        if parts and parts[0].look != CLEARED and not crowded:
+        if parts and parts[0][1] != CLEARED and not crowded:
             up = not total < 0
             axes.annotate(
                 label, (x, ends[up]), (0, 3 if up else -3),
@@ -90,42 +68,20 @@ def _panel(axes: Axes, history: Log, tensor: Tensor) -> set[str]:
     axes.use_sticky_edges = False
     axes.margins(y=0.12)
 
-    name, place = history.names[tensor], history.places.get(tensor)
-    name += str(list(place)) if place and tensor.size > 1 else ""
-    how = (
-        "it is put in .grad" if any(e.changes[tensor].held for e in every) else "nothing is stored"
-    )
-    how = "it adds up in .grad" if any(event.kind == "backward" for event in every) else how
-    title = f"Gradient of {name}: {how}"
-    cut = f" (first {len(events)} of {len(every):,} events)" if len(every) > len(events) else ""
+    how = "nothing is stored"
+    if any(e.changes[tensor].held for e in every):
+        adds = any(e.kind == "backward" and len(e.changes[tensor].pile) > 1 for e in every)
+        how = "it adds up in .grad" if adds else "it is put in .grad"
+    title = f"{history.label}\n".lstrip() + f"Gradient of {history.name_of_element(tensor)}: {how}"
+    count = len(every) if history.count == len(history.events) else history.count
+    cut = f" (first {len(events)} of {count:,} events)" if len(every) > len(events) else ""
     plain(axes, title + cut)
     return looks
 
 
-def _chosen(history: Log, asked: Sequence[Tensor], most: int) -> list[Tensor]:
-    """Those asked for, or else the first few, with both styles among them if both were used."""
-    if any(tensor in history.names for tensor in asked):
-        return [tensor for tensor in asked if tensor in history.names]
-    given = [
-        (tensor, event.kind)
-        for event in history.events
-        for tensor, change in event.changes.items()
-        if change.amount
-    ]
-    if not given:
-        raise mistakes.no_events()
-    summed = {tensor for tensor, kind in given if kind == "backward"}
-    others = {tensor for tensor, _ in given} - summed
-    styles = [[t for t in history.names if t in group] for group in (summed, others)]
-    return [t for pair in zip_longest(*styles) for t in pair if t is not None][:most]
-
-
 def timeline(histories: Sequence[Log], asked: Sequence[Tensor]) -> Chart:
-    for tensor in asked:
-        if not any(tensor in history.names for history in histories):
-            raise mistakes.no_events(" of that tensor")
-    most = _MOST_PANELS // len(histories)
-    columns = [[(h, tensor) for tensor in _chosen(h, asked, most)] for h in histories]
+    most = None if asked else _MOST_PANELS // len(histories)
+    columns = [[(h, tensor) for tensor in h.chosen(asked)[:most]] for h in histories]
     counts = [sum(t in e.changes for e in h.events) for column in columns for h, t in column]
     longest = min(max(counts), _MOST_EVENTS)
     if len(columns) == 1 and len(counts) % 2 == 0 and longest <= 20:

@@ -117,13 +117,13 @@ def test_it_stops_listening_after_an_exception():
     with pytest.raises(mg.MinigradError, match="already recording"), mg.history() as h, h:
         pass
     assert ledger.readers.get() == ()
-    with pytest.raises(mg.MinigradError, match="nothing to plot"):
+    with pytest.raises(mg.MinigradError, match="nothing to show"):
         h.plot()
 
 
 def test_names_stay_text(tmp_path):
     h = backward_loop(HOSTILE + "$\\x$")
-    assert "<img" not in h._repr_html_()
+    assert "<img" not in h._repr_html_() + h.html()
     assert "<img" not in h.plot().save(tmp_path / "h.svg").read_text("utf-8").split("<!--")[0]
     assert h.plot().axes[0].get_title("left").count("$") == 4
 

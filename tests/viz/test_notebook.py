@@ -26,5 +26,5 @@ def test_everything_shows_inline():
     assert "backward at Cell In[2], line 3" in why["text/plain"]
     assert ">loss<" in graph["image/svg+xml"] and ">w<" in graph["image/svg+xml"]
     assert steps["text/html"].startswith("<iframe")
-    assert "Cell In[2], line 3" in table["text/html"]
+    assert "Cell In[2], line 3" in table["text/plain"] and "loss.backward()" in table["text/html"]
     assert "<svg" in plot["image/svg+xml"] and "<svg" in rows["image/svg+xml"]
