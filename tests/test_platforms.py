@@ -62,6 +62,6 @@ def test_without_pygraphviz_the_dot_program_draws(monkeypatch, tmp_path):
     with pytest.raises(mg.MinigradError, match="needs Graphviz"):
         drawing.save(tmp_path / "graph.png")
     monkeypatch.setattr(picture.shutil, "which", lambda name: name)
-    monkeypatch.setattr("graphviz.Digraph.pipe", lambda graph, kind: graph.source.encode())
+    monkeypatch.setattr("graphviz.pipe", lambda engine, kind, source: source)
     assert "dpi=192" in drawing.save(tmp_path / "graph.png").read_text("utf-8")
     assert "dpi" not in drawing.digraph.source
