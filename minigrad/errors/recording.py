@@ -26,7 +26,7 @@ def second_pass(record: Any, kind: type[Any]) -> RecordingError:
         "the first pass consumed it.\n"
         "Compute the loss again, or keep the graph: backward(retain_graph=True) on the first "
         "pass, or GradientTape(persistent=True).\n"
-        "If a value is carried from one step to the next, cut its past with h = h.detach()."
+        "Move what was computed before the loop into it. For a carried state, write h = h.detach()."
     )
 
 

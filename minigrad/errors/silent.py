@@ -39,7 +39,7 @@ def no_gradient(weights: Sequence[Any], cut: Cut) -> Warning:
 
 
 def untrained(weights: Sequence[Any]) -> Warning:
-    made = f", made at {frames.describe(place)}" if (place := weights[0]._in_layer) else ""
+    made = f", made at {frames.describe(place)}" if (place := weights[0]._taken_at) else ""
     return errors.UntrainedWarning(
         f"The loss uses {_some(weights)}{made}, which no optimizer updates.\n"
         "Make the optimizer, and any list of variables, once the model is complete, and from all "
@@ -49,7 +49,7 @@ def untrained(weights: Sequence[Any]) -> Warning:
 
 def made_in_every_step(weights: Sequence[Any]) -> Warning:
     return errors.UntrainedWarning(
-        f"The layer at {frames.describe(weights[0]._in_layer)} is made anew in every step, with "
+        f"The layer at {frames.describe(weights[0]._taken_at)} is made anew in every step, with "
         "new random weights, so it never learns.\nMake it once, in __init__."
     )
 

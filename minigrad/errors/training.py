@@ -33,7 +33,7 @@ def not_a_parameter(thing: Any) -> OptimizerError:
     return OptimizerError(
         f"Cannot update {label(thing)}: it is a constant or the result of an op, not a variable.\n"
         "Make it with mg.Variable(...), nn.Parameter(...) or requires_grad=True, and change it "
-        "only in place: w = w - lr * grad makes a new tensor."
+        "only in place: w = w - lr * grad makes a new tensor. One pair is [(grad, w)], with no zip."
     )
 
 

@@ -72,7 +72,8 @@ class Guarded(Tensor):
     _origin: Origin | None = None  # on a constant that was computed from a gradient
     _rebound: Site | None = None  # where it was made, if by `w - lr * w.grad`
     _trail: dict[Any, Cut] | None = None  # on a constant that was computed from weights
-    _in_layer: Place | None = None  # on a module's weight: where the module took it
+    _in_layer = False  # it is a module's weight
+    _taken_at: Place | None = None  # where it became one
 
     def _snapshot(self, always: object) -> Any:
         """The value for the ledger to keep, or None if it is large and need not be kept."""

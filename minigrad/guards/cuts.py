@@ -51,8 +51,9 @@ def follow(op: Op, args: Sequence[Any], result: Any) -> None:
         for w, cut in trail.items():
             w._book.cut = cut if cut.kind == "cast" else w._book.cut
     elif trail:
-        result._trail = dict(islice(trail.items(), _MOST_WEIGHTS))
-        result._followers = (*{*result._followers, follow},)
+        many = len(trail) > _MOST_WEIGHTS
+        result._trail = dict(islice(trail.items(), _MOST_WEIGHTS)) if many else trail
+        result._followers = result._followers or (follow,)  # unless it is followed as a gradient
 
 
 def cast(tensor: Any, whole: Any) -> Any:
@@ -77,7 +78,7 @@ def before_block(tape: Any, records: Iterable[Record]) -> Trail:
     for record in records:
         found |= {w: cut for w, cut in _taken_in.get(record, {}).items() if cut.time < opened}
         older |= {x: None for _, x in record.edges if type(x) is Record and x.time < opened}
-    for x in [x for x in older if x not in tape._watched]:
+    for x in [x for x in older if x not in tape._watched][:_MOST_WEIGHTS]:
         found |= dict.fromkeys(leaves(x), Cut("early", x.op.name, x.time, None))
     return {w: cut for w, cut in found.items() if cut.kind == "early" and is_watched(w, [tape])}
 
@@ -86,7 +87,8 @@ def look_at_tape(tape: Any, targets: Pairs, sources: Sequence[Any]) -> None:
     """Note on each source what cut it off from the targets, in whole or in part."""
     trail, asked_at = before_block(tape, tape._records), frames.place()
     for target, _ in targets:
-        trail |= {w: x for w, x in (target._trail or {}).items() if x.kind == "cast"}
+        cuts = (target._trail or {}).items()
+        trail |= {w: cut for w, cut in cuts if cut.kind == "cast" or cut.time < tape._times[0]}
     for w in trail.keys() & sources:
         w._book.cut, w._book.asked_at = trail[w], asked_at
 

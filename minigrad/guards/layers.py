@@ -3,9 +3,11 @@
 from contextvars import ContextVar
 from typing import Any
 
+from minigrad.core.tensor import Record
 from minigrad.errors import frames
 from minigrad.errors import silent as mistakes
 from minigrad.guards.cuts import leaves
+from minigrad.ops.op import View
 
 evaluating: ContextVar[Any] = ContextVar("minigrad.evaluating", default=None)
 """The user's module whose `forward` is running, if that is not in training."""
@@ -22,6 +24,8 @@ def check_dropout(layer: Any = None) -> None:
 def check_loss(loss: str, prediction: Any, target: Any = None) -> None:
     """Go by the op that made the prediction, since values cannot tell scores from probabilities."""
     if (record := prediction._record) is not None:
+        while isinstance(record.op, View) and record.edges and type(record.edges[0][1]) is Record:
+            record = record.edges[0][1]  # as in x.sigmoid().squeeze()
         if record.op.name in mistakes.WRONG_FOR[loss] and _first_time(record):
             frames.warn(mistakes.wrong_input(loss, record.op.name, prediction))
     elif getattr(target, "_record", None) and not prediction._book and _first_time(target._record):

@@ -26,19 +26,19 @@ def excuse(weights: Iterable[Any], held: bool = False) -> None:
 def look_at_pass(used: Sequence[Any]) -> None:
     """`used` are the leaves of one pass. Each is looked at in its first few passes only."""
     trained = [w for w in used if w._book.held]
-    layers = [w for w in trained if w._in_layer]
+    oldest = {w._in_layer: w for w in sorted(trained, key=lambda w: -w._born)}
     stepped = max([w._book.stepped[0] for w in trained], default=0)
     strays, fresh = [], []
     for w in [w for w in used if w._book.patience]:
-        book, peers = w._book, layers if w._in_layer else trained
+        book = w._book
         book.patience -= 1
-        if not book.missed and w._in_layer and w._born > stepped > book.written[0]:
+        if not book.missed and w._taken_at and w._born > stepped > book.written[0]:
             fresh.append(w)
         if not book.missed or stepped > book.missed[-1]:
             book.missed.append(now())
         if max(book.written, book.updated, book.returned)[0] > book.missed[0]:
             book.patience = 0  # it is updated by hand, or its gradient is wanted for its own sake
-        elif peers and len(book.missed) > _SOON and _is_overdue(w, peers):
+        elif len(book.missed) > _SOON and _is_overdue(w, oldest):
             strays.append(w)
             book.patience = 0
     if strays:
@@ -49,20 +49,25 @@ def look_at_pass(used: Sequence[Any]) -> None:
             frames.warn(mistakes.made_in_every_step(fresh))
 
 
-def _is_overdue(w: Any, peers: Sequence[Any]) -> bool:
-    if w._in_layer and w._born > peers[0]._book.held:  # it came after the optimizer was made
+def _is_overdue(w: Any, oldest: dict[bool, Any]) -> bool:
+    """`oldest` has the oldest trained weight that is in a layer, and the oldest that is not."""
+    if (peer := oldest.get(w._in_layer, oldest.get(True))) is None:
+        return False  # a fixed model, whose input is being trained
+    if w._in_layer and w._born > peer._book.held:  # it came after the optimizer was made
         return True
     # A plain tensor may be an input, unless it is one number whose gradients just pile up.
     is_weight = w._stays_leaf or (w.is_leaf and w.size == 1 and not w._book.cleared[0])
     is_late = len(w._book.missed) > _LATE and not w._book.written[0]
-    return bool(is_weight and is_late and w._born > min([x._born for x in peers]))
+    return bool(is_weight and is_late and w._born > peer._born)
 
 
 def look_at_members(tensors: Sequence[Any]) -> None:
     """Warn of a model's attribute that is a result made from a weight which nothing else holds."""
+    for x in [x for x in tensors if x._book and x.is_leaf]:
+        x._in_layer = True
     for x in [x for x in tensors if x._record is not None or x._trail]:
         behind = list(x._trail or leaves(x._record))
-        if len(behind) == 1 and (w := behind[0]).size == x.size and w not in set(tensors):
+        if len(behind) == 1 and (w := behind[0]).size == x.size:
             in_use = w._in_layer or w._book.held or w._book.added[0] or w._book.returned[0]
             if not in_use and w._book.first_time("lost"):
                 frames.warn(mistakes.not_a_parameter(x))

@@ -142,7 +142,7 @@ class Module(members.Holder, Picklable):
         elif name in ("require_grad", "required_grad"):
             raise lacking(type(self).__name__, name)
         elif isinstance(new, Tensor) and _is_state(new) and not new._in_layer:
-            new._in_layer = frames.place()
+            new._in_layer, new._taken_at = True, frames.place()
         if isinstance(old, Variable) and not (new is None or _is_state(new)):
             if _is_learned(old):
                 raise mistakes.parameter_replaced(name)
@@ -168,9 +168,8 @@ class Module(members.Holder, Picklable):
             if all(map(is_, chain(*places), contents)):
                 return tensors
         except AttributeError:  # it has not been asked yet
-            pass
+            untrained.look_at_members(members.survey(self)[0])
         object.__setattr__(self, "_cache", members.survey(self))
-        untrained.look_at_members(self._cache[0])
         return self._cache[0]
 
     def __getstate__(self) -> dict[str, Any]:

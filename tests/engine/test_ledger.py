@@ -231,3 +231,13 @@ def test_a_stale_gradient_that_was_scaled_on_its_way_to_the_optimizer_warns():
     backward(w)
     with pytest.warns(mg.StaleGradientWarning):
         optimizer.apply_gradients([(w.grad / 2, w)])
+
+
+def test_undoing_a_nudge_with_a_grad_that_has_grown_since_warns():
+    w = weight()
+    backward(w)  # 6
+    w.data += LR * w.grad  # 3.6
+    backward(w)  # 6 + 7.2
+    with pytest.warns(mg.StaleGradientWarning):
+        w.data -= LR * w.grad
+    assert w[0].item() == pytest.approx(2.28)  # and not the 3 that was meant

@@ -1,5 +1,6 @@
 """Mistakes that would train wrongly in silence. Each is named once, and its advice is followed."""
 
+import copy
 import sys
 from contextlib import contextmanager
 
@@ -55,8 +56,9 @@ named_in_both_styles = pytest.mark.parametrize("loop", [repeat, repeat_on_tape])
 
 
 @pytest.mark.parametrize("trained_first", [False, True])
-def test_a_layer_replaced_after_the_optimizer_was_made(trained_first):
-    model = mlp()
+@pytest.mark.parametrize("origin", [mlp, lambda: copy.deepcopy(mlp())])
+def test_a_layer_replaced_after_the_optimizer_was_made(trained_first, origin):
+    model = origin()
     optimizer = sgd(model.parameters())
     repeat(optimizer, lambda: error(model(X)), 5 * trained_first)
     line = next_line()
@@ -109,6 +111,8 @@ def test_a_weight_used_before_the_tape(kind):
     cause = f"'exp' at {line}" if kind is mg.Variable else "'multiply'"
     with once(errors.NoGradientWarning, f"'s' .*{cause} ran before the tape"):
         repeat_on_tape(optimizer, lambda: scale * w * w)
+    with pytest.raises(errors.OptimizerError, match=f"{cause} ran before the tape"):
+        repeat_on_tape(sgd([s]), lambda: scale * scale)
     assert s == 0
     by_tape(optimizer, lambda: 2 * mg.exp(s))
     assert s == -0.02
@@ -230,6 +234,7 @@ ONE_HOT = np.eye(3)[LABELS]
         (lambda s: KERAS(LABELS, s.softmax(-1)), "without the softmax"),
         (lambda s: KERAS(LABELS[None], s[None].softmax(-1)), "without the softmax"),
         (lambda s: nn.BCEWithLogitsLoss()(s.sigmoid(), ONE_HOT), "without the sigmoid"),
+        (lambda s: nn.BCEWithLogitsLoss()(s.sigmoid()[:, :1].squeeze(), LABELS > 0), "sigmoid"),
         (lambda s: F.nll_loss(s.softmax(-1), LABELS), "log_softmax"),
         (lambda s: F.nll_loss(s, LABELS), "log_softmax"),
         (lambda s: F.cross_entropy(ONE_HOT, s.softmax(-1)), "swapped"),
@@ -265,7 +270,7 @@ def test_dropout_that_ignores_the_mode(drop, call, inside):
     assert (call(inside(Net())) == X).all()
 
 
-@pytest.mark.parametrize("arguments", ["grad, w", "(grad, w)", "[grad], [w]", "[grad, w]"])
+@pytest.mark.parametrize("arguments", ["grad, w", "(grad, w)", "[grad], [w]", "zip(grad, w)"])
 def test_malformed_pairs(arguments):
     w, optimizer = mg.Variable([1.0, 1.0]), mg.optim.SGD(0.5)
     grad = mg.tensor([2.0, 4.0])
