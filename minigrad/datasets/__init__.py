@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from bs4.dammit import UnicodeDammit
 from numpy.typing import NDArray
 
 from minigrad.errors import ArgumentError
@@ -41,6 +40,8 @@ def text(path: str | PathLike[str] | None = None) -> str:
         from pydoc_data.topics import topics
 
         return "\n".join(topics.values())
+    from bs4.dammit import UnicodeDammit  # slow to load, and only a file needs it
+
     with open(path, "rb") as file:
         content = file.read(MOST_TEXT_BYTES + 1)
     if len(content) > MOST_TEXT_BYTES:
