@@ -4,22 +4,26 @@ import io
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
 from contextvars import Context
 from functools import partial
 from types import ModuleType
 from typing import Any
 
-from minigrad.classroom import drivers, plain
+from minigrad import classroom
+from minigrad.classroom import drivers, mistakes, plain
+from minigrad.errors import frames
 
 Report = dict[str, Any]
 """JSON data: a "value" and the inputs "after" the call, or a "trouble" and its "detail".
 
-Either may come with what was "printed". With "last", no more cases of the exercise follow.
+Either may come with what was "printed", and with the label of a "mistake" that was seen in how the
+code ran. With "last", no more cases of the exercise follow.
 """
 
 MOST_PRINTED = 1000
+ENGINES = ("minigrad", "torch", "tensorflow", "keras", "jax", "autograd")
 
 
 class _Printed(io.TextIOBase):
@@ -48,8 +52,8 @@ def _trouble(error: BaseException, file: str) -> Report:
         MemoryError: "memory",
     }
     trouble = next((name for kind, name in kinds.items() if isinstance(error, kind)), "error")
-    frames = traceback.walk_tb(error.__traceback__)
-    lines = [line for frame, line in frames if frame.f_code.co_filename == file]
+    calls = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in calls if frame.f_code.co_filename == file]
     message = str(error)
     if isinstance(error, SyntaxError) and error.filename == file:
         lines, message = [error.lineno or 0], error.msg
@@ -70,42 +74,74 @@ def _observe(action: Callable[[], Report], file: str) -> Report:
             report = Context().run(action)
         except KeyboardInterrupt:
             raise
+        except drivers.Missed as missed:
+            report = _trouble(missed, file) | {"mistake": missed.mistake.label}
+            report["detail"] = missed.detail
         except BaseException as error:
             report = _trouble(error, file)
     return report | {"printed": printed.text}
 
 
-def run_cases(target: Any, driver: str, inputs: list[Any], file: str) -> Iterator[Report]:
+def run_cases(
+    target: Any, driver: str, inputs: list[Any], file: str, numpy_only: bool = False
+) -> Iterator[Report]:
     """A report on `target` for each of the encoded `inputs`."""
 
     def run(encoded: Any) -> Report:
-        arguments = plain.decode(encoded)
-        value = getattr(drivers, driver)(target, **arguments)
-        return {"value": plain.encode(value), "after": plain.encode(arguments)}
+        arguments, called = plain.decode(encoded), list[str]()
+        try:
+            with frames.noting_calls(ENGINES if numpy_only else (), called):
+                value = getattr(drivers, driver)(target, **arguments)
+                value, clue = value if isinstance(value, drivers.Clued) else (value, None)
+                report = {"value": plain.encode(value), "mistake": clue and clue.label}
+        finally:
+            if called:
+                raise drivers.Missed(mistakes.ENGINE_CALLED, f"Your code called {called[0]}.")
+        return report | {"after": plain.encode(arguments)}
 
     for encoded in inputs:
         yield _observe(partial(run, encoded), file)
 
 
 def run_file(
-    source: str, file: str, target: str, driver: str, inputs: list[Any]
+    source: str,
+    file: str,
+    target: str,
+    driver: str,
+    inputs: list[Any],
+    numpy_only: bool = False,
+    earlier: Mapping[str, str] | None = None,
 ) -> Iterator[Report]:
-    """Import `source` as a module, and report on the `target` that it defines."""
-    module = ModuleType(file.removesuffix(".py"))
-    module.__file__ = file
+    """Import `source` as a module, and report on the `target` that it defines.
 
-    def load() -> Report:
+    `earlier` has the source of each earlier stage by its file name. Their names carry over, as
+    from one notebook cell to the next.
+    """
+    names: dict[str, Any] = {}
+
+    def load(source: str, file: str) -> Report:
+        module = ModuleType(file.removesuffix(".py"))
+        vars(module).update(names, __name__=module.__name__, __file__=file)
+        sys.modules[module.__name__] = module  # for later stages, and for dataclasses
+        undo.callback(sys.modules.pop, module.__name__, None)
         exec(compile(source, file, "exec", dont_inherit=True), vars(module))
-        if target in vars(module):
-            return {}
-        return {"trouble": "undefined", "detail": f"{file} does not define {target}."}
+        names.update(vars(module))
+        return {}
 
-    sys.modules[module.__name__] = module  # dataclasses look their module up there
-    try:
-        loaded = _observe(load, file)
-        if "trouble" in loaded:
-            yield loaded | {"last": True}
+    with ExitStack() as undo:
+        # An answer may keep the lines with which its author checked it. Here they do nothing.
+        for name in {"check", "check_folder"} - vars(classroom).keys():
+            setattr(classroom, name, lambda *_, **__: "It is being checked.")
+            undo.callback(delattr, classroom, name)
+        for name, text in [*(earlier or {}).items(), (file, source)]:
+            loaded = _observe(partial(load, text, name), name)
+            if "trouble" in loaded:
+                blame = {"mistake": mistakes.EARLIER_STAGE.label, "trouble": "error", "line": 0}
+                blame["detail"] = f"{name} does not load. {loaded['detail']}"
+                yield loaded | (blame if name != file else {}) | {"last": True}
+                return
+        if target in names:
+            yield from run_cases(names[target], driver, inputs, file, numpy_only)
         else:
-            yield from run_cases(vars(module)[target], driver, inputs, file)
-    finally:
-        sys.modules.pop(module.__name__, None)
+            detail = f"{file} does not define {target}."
+            yield {"trouble": "undefined", "detail": detail, "last": True}

@@ -1,13 +1,16 @@
 """Making cases. Right values come from minigrad's engine, so there is no answer here to copy."""
 
+import warnings
 from collections.abc import Callable, Mapping
+from inspect import cleandoc
+from textwrap import indent
 from typing import Any
 
 import numpy as np
 
+import minigrad as mg
 from minigrad.classroom import mistakes
-from minigrad.classroom.drivers import vjp
-from minigrad.classroom.exercise import Case, Mistake
+from minigrad.classroom.exercise import Case, Exercise, Mistake
 
 # Easy to work by hand. 0, 1 and 2 are left out, since they make wrong formulas look right.
 _SIZES = np.array([n / 10 for n in range(2, 30) if n % 10])
@@ -25,6 +28,14 @@ def numbers(rng: np.random.Generator, *shape: int, positive: bool = False) -> An
     return drawn if shape else float(drawn)
 
 
+def vjp(forward: Callable[..., Any], g: Any, *inputs: Any) -> tuple[Any, ...]:
+    """What minigrad's engine passes back to each input, given the upstream gradient `g`."""
+    leaves = [mg.tensor(x, requires_grad=True) for x in inputs]
+    with mg.GradientTape() as tape:
+        output = forward(*leaves)
+    return tuple(gradient.numpy() for gradient in tape.gradient(output, leaves, g))
+
+
 def rule_case(
     rng: np.random.Generator,
     forward: Callable[..., Any],
@@ -32,6 +43,7 @@ def rule_case(
     settings: Mapping[str, Any] | None = None,
     wrong: Callable[[Any, Any], list[tuple[Mistake, Any]]] = lambda g, right: [],
     probes: Mistake | None = None,
+    minor: bool = False,
 ) -> Case:
     """A case for a backward rule `rule(g, *inputs, *settings)`, with a random upstream gradient.
 
@@ -46,18 +58,47 @@ def rule_case(
         forward: The function to differentiate, written with NumPy or minigrad.
         inputs: Its arguments that get a gradient.
         settings: Further arguments, such as an axis.
-        wrong: Given `g` and the right result, lists mistakes and their results. An ignored
-            upstream gradient is always among them.
+        wrong: Given `g` and the right result, lists mistakes and their results. Those that any
+            rule of its kind invites, such as an ignored upstream gradient, are added.
         probes: As in `Case`.
+        minor: As in `Case`.
     """
     fixed = settings or {}
 
-    def backward(g: Any) -> Any:
-        gradients = vjp(lambda *xs: forward(*xs, *fixed.values()), g, *inputs.values())
+    def backward(g: Any, *at: Any) -> Any:
+        gradients = vjp(lambda *xs: forward(*xs, *fixed.values()), g, *(at or inputs.values()))
         return gradients if len(inputs) > 1 else gradients[0]
 
-    shape = np.shape(forward(*inputs.values(), *fixed.values()))
-    g = numbers(rng, *shape)
+    out = np.asarray(forward(*inputs.values(), *fixed.values()))
+    g, ones, x = numbers(rng, *out.shape), np.ones(out.shape), next(iter(inputs.values()))
     right = backward(g)
-    ignored = (mistakes.UPSTREAM_IGNORED, backward(np.ones(shape)))
-    return Case({"g": g, **inputs, **fixed}, right, [ignored, *wrong(g, right)], probes)
+    known = [(mistakes.UPSTREAM_IGNORED, backward(ones)), *wrong(g, right)]
+    if len(inputs) == 1 and not fixed and np.shape(x) == out.shape:  # element by element
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+            known += [(mistakes.SLOPE_IGNORED, g), (mistakes.WRONG_POINT, backward(g, g))]
+            known += [(mistakes.VALUE_FOR_SLOPE, g * value) for value in (x, out)]
+    return Case({"g": g, **inputs, **fixed}, right, known, probes, minor)
+
+
+def blanks(*signatures: str, result: str = "") -> str:
+    """Functions to fill in. A signature that begins with `self` is a method's."""
+    body = [f'"""Return {result}."""'] * bool(result) + ["raise NotImplementedError"]
+    functions = ["\n    ".join([f"def {signature}:", *body]) for signature in signatures]
+    if "(self" in signatures[0]:
+        return indent("\n\n".join(functions), "    ")
+    return "\n\n\n".join(functions)
+
+
+def exercise(
+    lesson: str, title: str, starter: str, *hints: str, notes: str = "", **settings: Any
+) -> Callable[[Any], Exercise]:
+    """Make a built-in exercise of a function that yields its cases. The docstring is the task."""
+
+    def make(cases: Any) -> Exercise:
+        task = "\n\n".join(map(cleandoc, filter(None, [cases.__doc__, notes])))
+        return Exercise(
+            name=cases.__name__, lesson=lesson, title=title, task=task, starter=starter,
+            hints=hints, cases=cases, cap=0.5, **settings,
+        )  # fmt: skip
+
+    return make

@@ -54,7 +54,8 @@ def check(
     depth = sys.getrecursionlimit()
     try:
         sys.setrecursionlimit(min(depth, 1000))  # notebooks raise it, but grading does not
-        reports = list(attempt.run_cases(answer, exercise.driver.__name__, inputs, file))
+        driver = exercise.driver.__name__
+        reports = list(attempt.run_cases(answer, driver, inputs, file, exercise.numpy_only))
     finally:
         sys.setrecursionlimit(depth)
     source = "".join(linecache.getlines(file))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from minigrad.classroom import mistakes
-from minigrad.classroom.exercise import Mistake
+from minigrad.classroom.mistakes import Mistake
 
 
 def as_numbers(value: Any) -> Any:
@@ -17,6 +17,10 @@ def as_numbers(value: Any) -> Any:
         if array.dtype.kind in "biuf":
             return array.astype(float)
     return None
+
+
+def has_items(value: Any, count: int) -> bool:
+    return isinstance(value, list | tuple | np.ndarray) and len(value) == count
 
 
 def same(given: Any, right: Any, tolerance: float) -> bool:
@@ -30,7 +34,7 @@ def same(given: Any, right: Any, tolerance: float) -> bool:
             return False
         return all(same(given[key], right[key], tolerance) for key in right)
     if isinstance(right, list | tuple):
-        if not isinstance(given, list | tuple | np.ndarray) or len(given) != len(right):
+        if not has_items(given, len(right)):
             return False
         return all(same(mine, theirs, tolerance) for mine, theirs in zip(given, right))
     wanted = as_numbers(right)
@@ -46,28 +50,41 @@ def same(given: Any, right: Any, tolerance: float) -> bool:
 
 
 @np.errstate(all="ignore")
+def proportional(given: Any, other: Any, tolerance: float, least: int = 2) -> bool:
+    """Whether one is a multiple of the other, in at least `least` different numbers."""
+    got, wanted = as_numbers(given), as_numbers(other)
+    if got is None or wanted is None or got.shape != wanted.shape:
+        return False
+    factor = (got * wanted).sum() / (wanted * wanted).sum()
+    return len(set(wanted.flat) - {0}) >= least and same(got / factor, wanted, tolerance)
+
+
 def symptoms(given: Any, right: Any, tolerance: float) -> list[Mistake]:
     """The mistakes that show in a wrong value, whatever the exercise."""
-    if given is None or (isinstance(given, list) and any(item is None for item in given)):
-        return [mistakes.NO_RESULT]
-    if isinstance(right, Mapping):
+    if isinstance(right, Mapping) and given is not None:
         if not isinstance(given, Mapping) or given.keys() != right.keys():
-            return [mistakes.WRONG_FORM]
+            fewer = isinstance(given, Mapping) and given.keys() < right.keys()
+            return [mistakes.LEFT_OUT if fewer else mistakes.WRONG_FORM]
         given, right = [given[key] for key in right], list(right.values())
+    items = given if isinstance(given, list) and isinstance(right, list) else [given]
     got, wanted = as_numbers(given), as_numbers(right)
     if wanted is None:
         return []
+    if items and all(item is None for item in items):
+        return [mistakes.NO_RESULT]
     if got is None:
         return [mistakes.WRONG_FORM]
+    if got.shape != wanted.shape and same(got.squeeze(), wanted.squeeze(), tolerance):
+        return [mistakes.RESHAPED]
     if wanted.ndim == 2 and same(got.T, wanted, tolerance):
         return [mistakes.TRANSPOSED]
     if got.shape != wanted.shape:
-        return [mistakes.WRONG_SHAPE]
-    if not np.isfinite(got).all():
-        return [mistakes.NOT_FINITE]
-    if same(-got, wanted, tolerance):
-        return [mistakes.WRONG_SIGN]
-    factor = (got * wanted).sum() / (wanted * wanted).sum()
-    if np.count_nonzero(wanted) > 1 and factor and same(got / factor, wanted, tolerance):
-        return [mistakes.WRONG_FACTOR]
-    return []
+        return [mistakes.WRONG_SHAPE if isinstance(right, np.ndarray) else mistakes.WRONG_FORM]
+    signs = {
+        mistakes.NOT_FINITE: not np.isfinite(got).all(),
+        mistakes.WRONG_SIGN: same(-got, wanted, tolerance),
+        mistakes.WHOLE_NUMBERS: (wanted % 1).any() and same(got, np.trunc(wanted), tolerance),
+        mistakes.WRONG_FACTOR: proportional(got, wanted, tolerance),
+        mistakes.INEXACT: same(got, wanted, 5e-3),
+    }
+    return [mistake for mistake, shows in signs.items() if shows][:1]

@@ -1,16 +1,27 @@
 """The ways of calling a student's code. Each takes that code and a case's inputs.
 
 They run beside the student's code, so they hold no right answers: they only turn plain inputs
-into tensors, functions and sequences of calls, and return what they saw.
+into tensors, functions and sequences of calls, and return what they saw. One that sees a condition
+of the task broken raises `Missed`.
 """
 
-from collections.abc import Callable
+import inspect
+import io
+import re
+from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout, suppress
 from copy import deepcopy
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import minigrad as mg
+from minigrad.classroom import mistakes as m
+from minigrad.classroom import plain
+from minigrad.core.scope import scope
 from minigrad.guards import ledger
 
 FUNCTIONS: dict[str, Callable[[Any], Any]] = {
@@ -25,35 +36,96 @@ FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "sin(x[1:])": lambda x: np.sin(x[1:]),
 }
 
-Gradient = Callable[[Any], Any]
-BUGS: dict[str, Callable[[Gradient, Any], Any]] = {
+BUGS: dict[str, Callable[[Any, Any], Any]] = {
     "has the wrong sign": lambda rule, g: -rule(g),
     "is 1% too large": lambda rule, g: 1.01 * rule(g),
+    "is 1% too small": lambda rule, g: 0.99 * rule(g),
+    "doubles the first element": lambda rule, g: rule(g) * [2, 1, 1],
     "doubles the last element": lambda rule, g: np.append(rule(g)[:-1], 2 * rule(g)[-1]),
+    "swaps two elements": lambda rule, g: rule(g)[[0, 2, 1]],
     "ignores g": lambda rule, g: rule(np.ones(np.shape(g))),
+    "reads g backwards": lambda rule, g: rule(g[::-1]),
     "is back to front": lambda rule, g: rule(g[::-1])[::-1],
 }
+
+
+@dataclass
+class Missed(BaseException):
+    """The code broke a condition of its task. Its own `except Exception` cannot hide that."""
+
+    mistake: m.Mistake
+    detail: str = ""
+
+
+class Clued(NamedTuple):
+    """A result, and the mistake to name if it is wrong in no way that is known more exactly."""
+
+    value: Any
+    clue: m.Mistake | None
 
 
 def call(function: Any, /, **inputs: Any) -> Any:
     return function(*inputs.values())
 
 
+def rule(function: Any, /, g: Any, **inputs: Any) -> Clued:
+    """A backward rule's result. A second call shows whether it is proportional to `g`."""
+
+    def flat(value: Any) -> Any:
+        return np.concatenate([np.ravel(part) for part in value]).astype(float)
+
+    again, clue = deepcopy([-2 * g, *inputs.values()]), None
+    value = plain.decode(plain.encode(function(g, *inputs.values())))
+    with suppress(Exception), redirect_stdout(io.StringIO()):
+        first, second = flat(value), flat(function(*again))
+        clue = m.UPSTREAM_IGNORED if np.allclose(second, first) else m.UPSTREAM_MISUSED
+        clue = m.WRONG_SLOPE if np.allclose(second, -2 * first) else clue
+    return Clued(value, clue)
+
+
 def with_function(function: Any, f: str, **rest: Any) -> Any:
-    return function(FUNCTIONS[f], *rest.values())
+    value = function(FUNCTIONS[f], *rest.values())
+    return value.reshape(()) if getattr(value, "shape", ()) == (1,) else value
 
 
 def answer(predict: Any, question: str) -> Any:
-    """One answer of a prediction. The order of a list, and the case of letters, do not count."""
+    """One answer of a prediction. Quotes, the order of a list and letters' case do not count."""
+
+    def item(given: Any) -> Any:
+        with suppress(ValueError, TypeError):
+            return float(given) if float(given) % 1 else int(float(given))
+        return given.strip().upper() if isinstance(given, str) else given
+
     answers = predict()
+    if not isinstance(answers, dict):
+        raise Missed(m.NO_RESULT if answers is None else m.WRONG_FORM)
     if all(given is ... for given in answers.values()):
         raise NotImplementedError
-    given = answers.get(question, ...)
-    if isinstance(given, str) and any(map(str.isalpha, given)):
-        given = [letter for letter in given.upper() if letter.isalpha()]
-    if isinstance(given, list | tuple | set | range | np.ndarray):
-        return sorted({item.upper() if isinstance(item, str) else item for item in given})
-    return "..." if given is ... else given
+    if (given := answers.get(question, ...)) is ...:
+        return "..."
+    if isinstance(given, mg.Tensor | np.ndarray):
+        given = given.tolist()
+    if isinstance(given, str):
+        given = re.findall(r"-?\d+\.?\d*|[A-Z]", re.sub(r"\b(AND|NONE)\b", "", given.upper()))
+    items = sorted(set(map(item, given)), key=str) if isinstance(given, Iterable) else [item(given)]
+    return items[0] if len(items) == 1 else items
+
+
+def sweep(function: Any, graph: Any, **rest: Any) -> Any:
+    """Each local slope counts how often it is used, so that a walk of every path ends at once."""
+    uses, most = count(), 100 * sum(map(len, graph.values())) * len(graph)
+
+    class Slope(float):
+        def __mul__(self, other: Any) -> Any:
+            if next(uses) > most:
+                raise Missed(m.EVERY_PATH)
+            return float(self) * other
+
+        __rmul__ = __mul__
+
+    for inputs in graph.values():
+        inputs[:] = [(name, Slope(slope)) for name, slope in inputs]
+    return function(graph, *rest.values())
 
 
 def steps(kind: Any, w: Any, gradients: list[Any], **settings: float) -> list[Any]:
@@ -61,6 +133,8 @@ def steps(kind: Any, w: Any, gradients: list[Any], **settings: float) -> list[An
     optimizer, path = kind(*settings.values()), []
     for g in gradients:
         w = optimizer.step(w, g)
+        if w is None:
+            raise Missed(m.NO_RESULT)
         path.append(deepcopy(w))
     return path
 
@@ -69,8 +143,8 @@ def accumulate(kind: Any, batches: list[list[tuple[Any, int]]]) -> list[Any]:
     """The result for each batch of (gradient, count) pairs, with a reset after each."""
     accumulator, results = kind(), []
     for batch in batches:
-        for gradient, count in batch:
-            accumulator.add(gradient, count)
+        for pair in batch:
+            accumulator.add(*pair)
         results.append(deepcopy(accumulator.result()))
         accumulator.reset()
     return results
@@ -82,43 +156,65 @@ def sparse(function: Any, indices: Any, values: Any, limit: float) -> Any:
 
 
 def two_rules(checker: Any, f: str, x: Any, the_wrong_rule: str) -> dict[str, Any]:
-    """A checker's verdicts on a right rule and on a wrong one."""
+    """A checker's verdicts on a right rule and on a wrong one, in an order that varies."""
+    start, nudges = x.copy(), []
 
-    def right(g: Any, x: Any) -> Any:
-        return vjp(FUNCTIONS[f], g, x)[0]
+    def watched(x: Any) -> Any:
+        nudges.append(x - start)
+        return FUNCTIONS[f](x)
 
-    def wrong(g: Any, x: Any) -> Any:
-        return BUGS[the_wrong_rule](lambda g: right(g, x), g)
+    def claim(bug: Any, g: Any, x: Any) -> Any:
+        slopes = np.array([FUNCTIONS[f](z).imag for z in x + 1e-30j * np.eye(len(x))]) * 1e30
+        return bug(slopes.__matmul__, np.asarray(g))  # a complex nudge has no rounding error
 
-    rules = {"accepts the right rule": right, "accepts the wrong rule": wrong}
-    return {verdict: checker(FUNCTIONS[f], rule, x) for verdict, rule in rules.items()}
-
-
-def vjp(forward: Callable[..., Any], g: Any, *inputs: Any) -> tuple[Any, ...]:
-    """What minigrad's engine passes back to each input, given the upstream gradient `g`."""
-    leaves = [mg.tensor(x, requires_grad=True) for x in inputs]
-    with mg.GradientTape() as tape:
-        output = forward(*leaves)
-    return tuple(gradient.numpy() for gradient in tape.gradient(output, leaves, g))
+    bugs = [("right", lambda rule, g: rule(g)), ("wrong", BUGS[the_wrong_rule])]
+    verdicts = {
+        f"accepts the {name} rule": checker(watched, partial(claim, bug), x)
+        for name, bug in bugs[:: (-1) ** list(BUGS).index(the_wrong_rule)]
+    }
+    if abs(np.sum(nudges, 0)).sum() > 0.9 * np.abs(nudges).sum() and np.isrealobj(nudges):
+        raise Missed(m.ONE_SIDED if np.array_equal(x, start) else m.IN_PLACE)
+    return verdicts
 
 
 def train(
     loop: Any, w: float, b: float, lr: float, momentum: float, batches: Any, **rest: Any
-) -> dict[str, Any]:
-    """The weights that a student's training loop ends with."""
+) -> Clued:
+    """The weights that a student's training loop ends with.
+
+    The loop must get its gradients from `style`, and run at most `size` examples at a time.
+    """
+    style, events, sizes = rest.pop("style", ""), list[str](), [0]
     weights = {"w": mg.tensor(w, True, name="w"), "b": mg.tensor(b, True, name="b")}
     optimizer = mg.optim.SGD(list(weights.values()), lr=lr, momentum=momentum)
+
+    def follow(op: Any, operands: Any, result: Any) -> None:
+        sizes.extend(result.size for operand in operands if operand is weights["w"])
+
+    # Both are undone with the context that each case runs in.
+    ledger.readers.set((lambda event, site, pairs: events.append(event),))
+    scope.set((True, (), (follow,)))
     loop(*weights.values(), optimizer, batches, *rest.values())
-    return {name: weight.item() for name, weight in weights.items()}
+    if style and {*events} & {"backward", "tape.gradient"} != {style}:
+        raise Missed(m.WRONG_STYLE, f"The gradients must come from {style}() alone.")
+    if max(sizes) > rest.get("size", np.inf):
+        raise Missed(m.WHOLE_BATCH)
+    updates = events.count("step") + events.count("apply_gradients")
+    clues = {-1: m.FEW_STEPS, 0: m.WRONG_GRADIENT, 1: m.EXTRA_STEPS}
+    clue = clues[np.sign(updates - len(batches))] if updates else m.BYPASSED
+    return Clued({name: weight.item() for name, weight in weights.items()}, clue)
 
 
-def train_in_style(loop: Any, **inputs: Any) -> dict[str, Any]:
-    """As `train`, and which of the two styles computed the gradients."""
-    events: set[str] = set()
-    token = ledger.readers.set((lambda event, site, pairs: events.add(event),))
+def program(target: Any, code: str, **arrays: Any) -> Any:
+    """The value of the last line of `code`, which can use every name that `target` can."""
+    members = [inspect.unwrap(target), *vars(target).values()]
+    names = next(filter(inspect.isfunction, members)).__globals__ | {"np": np} | arrays
+    rules = names.get("RULES", {})
+    before = dict(rules)
+    *lines, last = code.splitlines()
     try:
-        weights = train(loop, **inputs)
-    finally:
-        ledger.readers.reset(token)
-    styles = sorted(events & {"backward", "tape.gradient"})
-    return weights | {"gradients from": " and ".join(styles) or "neither style"}
+        exec("\n".join(lines), names)
+        return eval(last, names)
+    finally:  # the code may have put in a rule of its own
+        rules.clear()
+        rules.update(before)

@@ -4,22 +4,16 @@ import ast
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from inspect import cleandoc
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from minigrad.classroom import drivers, plain
+from minigrad.classroom.mistakes import Mistake as Mistake
 from minigrad.errors import classroom as refusals
-
-
-class Mistake(NamedTuple):
-    """A misconception: a few words for the chart, and advice that does not give away the code."""
-
-    label: str
-    advice: str
 
 
 @dataclass(frozen=True)
@@ -33,12 +27,16 @@ class Case:
         wrong: Pairs of a mistake and the result that it would give.
         probes: The mistake to name if this is the first case to fail. It suits a case that adds
             one difficulty to those before it.
+        minor: It tests a detail, so failing it does not bring the exercise's `cap` into play.
+        stage: The earlier stage that it was taken from. It earns nothing, and only traces a fault.
     """
 
     inputs: Mapping[str, Any]
     expected: Any
     wrong: Sequence[tuple[Mistake, Any]] = ()
     probes: Mistake | None = None
+    minor: bool = False
+    stage: str = ""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -48,14 +46,17 @@ class Exercise:
     Args:
         name: The file's name without `.py`, and the column in the marks.
         title: One line for lists.
-        task: What to do. It becomes the file's docstring.
-        starter: The file's code. Its last function or class is the one that is checked.
+        task: What to do. It becomes the file's docstring. If it says "NumPy only", an answer that
+            calls minigrad, PyTorch, TensorFlow or JAX fails.
+        starter: The file's code. See `target` for which of its functions is checked.
         cases: Given a NumPy random generator, yields the cases, smallest first.
         hints: From a nudge to nearly the method.
         lesson: The lesson that it follows.
         parts: If the result is a tuple, a name for each item. Each earns its share of the mark.
         errors: The mistake that an exception means here, by the name of its class.
         tolerance: The relative difference that still counts as equal.
+        cap: The most that an answer earns if it fails a case that is not `minor`.
+        after: The earlier stages of a project. The answer can use every name that they define.
         secret: Feedback leaves out the right value, because that is the whole answer.
         driver: The function in `drivers` that calls the student's code.
     """
@@ -70,6 +71,8 @@ class Exercise:
     parts: Sequence[str] = ()
     errors: Mapping[str, Mistake] = field(default_factory=dict)
     tolerance: float = 1e-5
+    cap: float = 1.0
+    after: Sequence["Exercise"] = ()
     secret: bool = False
     driver: Callable[..., Any] = drivers.call
 
@@ -87,13 +90,37 @@ class Exercise:
     def file(self) -> str:
         return f"{self.name}.py"
 
+    @property
+    def numpy_only(self) -> bool:
+        return bool(re.search(r"numpy\s+only", self.task, re.IGNORECASE))
+
     @cached_property
     def target(self) -> str:
-        """The name of the function or class that the student completes."""
+        """The name of the function or class that the student completes.
+
+        It is the last in the starter, leaving out helpers: first those that another one uses, then
+        those that are already written, then those whose arguments are not the cases' inputs.
+        """
         body = ast.parse(self.text).body
-        names = [node.name for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
-        if not names:
+        found = {n.name: n for n in body if isinstance(n, ast.FunctionDef | ast.ClassDef)}
+        if not found:
             raise refusals.nothing_to_complete(self.name)
+        code = {name: ast.unparse(node) for name, node in found.items()}
+
+        def is_helper(name: str) -> bool:
+            others = [node for other in found if other != name for node in ast.walk(found[other])]
+            return any(isinstance(node, ast.Name) and node.id == name for node in others)
+
+        def is_blank(name: str) -> bool:
+            return bool(re.search(r"NotImplementedError|^ +(pass|\.\.\.)$", code[name], re.M))
+
+        def takes_inputs(name: str) -> bool:
+            arguments = [node.arg for node in ast.walk(found[name]) if isinstance(node, ast.arg)]
+            return arguments == list(cases_of(self, 0)[0].inputs)
+
+        names = list(found)
+        for test in (lambda name: not is_helper(name), is_blank, takes_inputs):
+            names = (len(names) > 1 and list(filter(test, names))) or names
         return names[-1]
 
     @cached_property
@@ -106,6 +133,8 @@ class Exercise:
         top = "\n\n".join([f"{self.title}.", cleandoc(self.task), "\n".join(notes)])
         top = top.replace("\\", "\\\\").replace('"""', r"\"\"\"")
         code = cleandoc("\n" + self.starter)
+        if self.after:
+            code = f"from {self.after[-1].name} import *  # your earlier stages\n\n\n{code}"
         gap = "\n\n" if code.startswith(("def ", "class ")) else "\n"
         return f'"""{top}\n"""\n{gap}{code}\n'
 
@@ -121,4 +150,5 @@ def cases_of(exercise: Exercise, seed: int) -> list[Case]:
         plain.encode([dict(case.inputs), values], strict=True)
         if exercise.parts and any(len(value) != len(exercise.parts) for value in values):
             raise refusals.parts_mismatch(exercise.name, exercise.parts)
-    return cases
+    earlier = [(e.name, case) for e in exercise.after for case in cases_of(e, seed)]
+    return cases + [replace(case, stage=name) for name, case in earlier if not case.stage]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.classroom import mistakes
+from minigrad.classroom import drivers, mistakes
 from minigrad.classroom.compare import as_numbers
 from minigrad.classroom.exercise import Exercise
 from minigrad.classroom.judge import Finding
@@ -83,6 +83,8 @@ class Result:
             blocks.append(_table("Your answer:", {f"{question}:": show(finding.compared[2])}))
         elif finding.case:
             inputs = {f"{name} =": show(value) for name, value in finding.case.inputs.items()}
+            if self.exercise.driver is drivers.program:
+                inputs["code ="] = finding.case.inputs["code"]
             blocks.append(_table("Smallest input that shows it:", inputs))
             if finding.compared:
                 blocks.append(_comparison(*finding.compared))

@@ -1,22 +1,26 @@
 """From the values that a student's code returned to a mark and a diagnosis.
 
-A wrong value is compared with the value that each known mistake would give. On one small case two
-mistakes can agree by chance, so the one that explains the most cases is named.
+A wrong value is compared with the value that each known mistake would give. On one small case they
+can agree by chance, so a mistake is named only if it explains most of the failures that could show
+it. Otherwise the diagnosis falls back on what is certain, though it says less.
 """
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from minigrad.classroom import mistakes, plain
+from minigrad.classroom import mistakes as m
+from minigrad.classroom import plain
 from minigrad.classroom.attempt import Report
-from minigrad.classroom.compare import same, symptoms
+from minigrad.classroom.compare import has_items, proportional, same, symptoms
 from minigrad.classroom.exercise import Case, Exercise, Mistake
 
 IN_PLACE_SHARE = 0.5  # of a case's credit, kept by a right value that changed its input
-_NEEDS_ONE_NUMBER = re.compile("truth value of an array|arrays can be converted to Python scalars")
+_VAGUE = {m.WRONG_VALUE, m.WRONG_FACTOR, m.WRONG_SHAPE, m.NOT_FINITE, m.INEXACT}
+_VAGUE |= {m.TROUBLES["error"], *m.LOOSE_ERRORS.values()}
+_CAN_BE_CHANCE = {m.WRONG_SIGN, m.TRANSPOSED, m.WRONG_FACTOR, m.INEXACT, m.WHOLE_NUMBERS}
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Finding:
     detail: str = ""
     line: int = 0
     printed: str = ""
+    clue: Mistake | None = None  # what the driver saw in how the code ran
 
     @property
     def mistake(self) -> Mistake:
@@ -39,91 +44,102 @@ def judge(
     exercise: Exercise, cases: Sequence[Case], reports: Sequence[Report]
 ) -> tuple[float, list[Finding]]:
     """A mark from 0 to 1, and each mistake with its smallest case. Cases with no report earn 0."""
-    earned, failures = 0.0, list[Finding]()
-    for case, report in zip(cases, reports):
+    credits, failures, earlier = [0.0] * len(cases), list[Finding](), list[str]()
+    for place, (case, report) in enumerate(zip(cases, reports)):
         try:
-            credit, failure = _judge_case(exercise, case, report, first=not failures)
+            credits[place], failure = _judge_case(exercise, case, report)
             if failure:
                 line, printed = int(report.get("line", 0)), str(report.get("printed", ""))
-                failures.append(replace(failure, line=line, printed=printed))
+                failure = replace(failure, line=line, printed=printed)
         except (KeyError, TypeError, ValueError, OverflowError, RecursionError):
             # The report came from the student's process, so it may be anything.
-            credit = 0.0
-            failures.append(Finding([mistakes.TROUBLES["crash"]]))
-        earned += credit
-    return earned / len(cases), _diagnose(failures)
+            credits[place], failure = 0.0, Finding([m.TROUBLES["crash"]])
+        if failure and not case.stage:
+            failures.append(failure)
+        elif failure:
+            earlier.append(case.stage)
+    own = [(case, credit) for case, credit in zip(cases, credits) if not case.stage]
+    cap = exercise.cap if any(credit < 1 and not case.minor for case, credit in own) else 1
+    score = min(cap, sum(credit for _, credit in own) / len(own))
+    if failures and earlier:
+        return score, [Finding([m.EARLIER_STAGE], detail=f"{earlier[0]} fails its checks.")]
+    return score, _diagnose(failures, exercise.secret) if failures else []
 
 
-def _judge_case(
-    exercise: Exercise, case: Case, report: Report, first: bool
-) -> tuple[float, Finding | None]:
-    probed = [case.probes] if case.probes and first else []
+def _judge_case(exercise: Exercise, case: Case, report: Report) -> tuple[float, Finding | None]:
+    seen = m.BY_LABEL[report["mistake"]] if report.get("mistake") else None
     if "trouble" in report:
-        suspects = [mistakes.TROUBLES[report["trouble"]]]
         # An error while the file loads is no evidence about any case.
         loading = report.get("last") and report["trouble"] not in ("time", "memory", "crash")
-        if report["trouble"] == "error" and loading:
-            failed_import = report["error"] in ("ImportError", "ModuleNotFoundError")
-            suspects = suspects if failed_import else [mistakes.TROUBLES["loading"]]
-        elif report["trouble"] == "error":
-            known = exercise.errors.get(report["error"])
-            if _NEEDS_ONE_NUMBER.search(report["detail"]):
-                known = mistakes.ARRAY_AS_NUMBER
-            suspects = [known] if known else probed or suspects
-        return 0, Finding(suspects, None if loading else case, detail=str(report["detail"]))
+        mistake, detail = seen or m.TROUBLES[report["trouble"]], str(report["detail"])
+        if mistake == m.TROUBLES["error"] and not loading:
+            known = _matching(m.PLAIN_ERRORS | m.LOOSE_ERRORS, detail)
+            mistake = exercise.errors.get(report["error"]) or known or mistake
+        elif mistake == m.TROUBLES["error"] and not re.match("Import|ModuleNot", report["error"]):
+            mistake = m.TROUBLES["loading"]
+        return 0, Finding([mistake], None if loading else case, detail=detail)
 
-    credit, failure = _judge_value(exercise, case, plain.decode(report["value"]), probed)
+    credit, failure = _judge_value(exercise, case, plain.decode(report["value"]))
     if report["after"] != plain.encode(dict(case.inputs)):
         after = plain.decode(report["after"])
         for name, before in case.inputs.items():
             if isinstance(after, dict) and not same(after[name], before, 1e-9):
                 changed = (f"{name} after the call", before, after[name])
-                return credit * IN_PLACE_SHARE, Finding([mistakes.IN_PLACE], case, changed)
-    return credit, failure
+                return credit * IN_PLACE_SHARE, Finding([m.IN_PLACE], case, changed)
+    return credit, failure and replace(failure, clue=seen)
 
 
-def _judge_value(
-    exercise: Exercise, case: Case, given: Any, probed: list[Mistake]
-) -> tuple[float, Finding | None]:
+def _matching(table: Mapping[str, Mistake], text: str) -> Mistake | None:
+    return next((table[key] for key in table if re.search(key, text[:2000], re.DOTALL)), None)
+
+
+def _judge_value(exercise: Exercise, case: Case, given: Any) -> tuple[float, Finding | None]:
     names, tolerance = exercise.parts or ["Result"], exercise.tolerance
 
     def parts(value: Any) -> Any:
         return value if exercise.parts else [value]
 
-    if exercise.parts and not (isinstance(given, list | tuple) and len(given) == len(names)):
-        mistake = mistakes.NO_RESULT if given is None else mistakes.WRONG_FORM
+    if exercise.parts and not has_items(given, len(names)):
+        mistake = m.NO_RESULT if given is None else m.WRONG_FORM
         return 0, Finding([mistake], case, (f"({', '.join(names)})", tuple(case.expected), given))
-    mine, right = parts(given), parts(case.expected)
-    failed = [i for i in range(len(names)) if not same(mine[i], right[i], tolerance)]
+    pairs = enumerate(zip(parts(given), parts(case.expected)))
+    failed = [(i, mine, right) for i, (mine, right) in pairs if not same(mine, right, tolerance)]
     if not failed:
         return 1, None
-    i = failed[0]
-    known = [mistake for mistake, value in case.wrong if same(mine[i], parts(value)[i], tolerance)]
-    seen = symptoms(mine[i], right[i], tolerance)
+    i, mine, right = failed[0]
+    wrong = [(mistake, parts(value)[i]) for mistake, value in case.wrong]
+    known = [mistake for mistake, value in wrong if same(mine, value, tolerance)]
+    seen = symptoms(mine, right, tolerance)
     if exercise.secret:  # the other symptoms would hint at the answer
-        seen = [mistake for mistake in seen if mistake == mistakes.WRONG_FORM]
-    suspects = (known or probed) + seen or [mistakes.WRONG_VALUE]
-    return 1 - len(failed) / len(names), Finding(suspects, case, (names[i], right[i], mine[i]))
+        seen = [mistake for mistake in seen if mistake == m.WRONG_FORM]
+    elif not known and not seen:  # a known mistake, with a wrong sign or factor on top
+        known = [mistake for mistake, value in wrong if proportional(mine, value, tolerance, 3)]
+    return 1 - len(failed) / len(names), Finding(known + seen, case, (names[i], right, mine))
 
 
-_VAGUE = {
-    mistakes.WRONG_VALUE,
-    mistakes.WRONG_FACTOR,
-    mistakes.WRONG_SHAPE,
-    mistakes.NOT_FINITE,
-    mistakes.TROUBLES["error"],
-}
+def _diagnose(failures: list[Finding], separate: bool) -> list[Finding]:
+    """Few mistakes that together explain the failures, each with the first case that shows it.
 
+    If the cases are `separate` questions, one is no evidence about another.
+    """
+    votes = Counter(suspect for failure in failures for suspect in dict.fromkeys(failure.suspects))
+    values = [failure.case for failure in failures if failure.case and failure.compared]
 
-def _diagnose(failures: list[Finding]) -> list[Finding]:
-    """Few mistakes that together explain the failures, each with the first case that shows it."""
-    left, found = dict(enumerate(failures)), {}
-    while left:
-        votes = Counter(m for failure in left.values() for m in dict.fromkeys(failure.suspects))
-        best = max(votes, key=lambda mistake: (mistake not in _VAGUE, votes[mistake]))
-        explained = [place for place, failure in left.items() if best in failure.suspects]
-        found[explained[0]] = replace(left[explained[0]], suspects=[best])
-        left = {place: failure for place, failure in left.items() if place not in explained}
-    ordered = [found[place] for place in sorted(found)]
+    def is_sure(mistake: Mistake) -> bool:
+        chances = [c for c in values if mistake in _CAN_BE_CHANCE or mistake in dict(c.wrong)]
+        return separate or 2 * votes[mistake] > len(chances)
+
+    def likeliest(failure: Finding) -> Mistake:
+        sure = list(filter(is_sure, failure.suspects)) if failure.compared else failure.suspects
+        return max(sure, key=lambda one: (one not in _VAGUE, votes[one]), default=m.WRONG_VALUE)
+
+    first, best = failures[0], likeliest(failures[0])
+    clue = first.clue if all(f.clue == first.clue for f in failures if f.compared) else None
+    if best in _VAGUE and first.case:
+        best = first.case.probes or (clue if best == m.WRONG_VALUE else None) or best
+    found = {best: first}
     # After the first finding, a vague one is nearly always the same mistake on a harder case.
-    return ordered[:1] + [finding for finding in ordered[1:] if finding.mistake not in _VAGUE]
+    for failure in failures[1:]:
+        if found.keys().isdisjoint(failure.suspects) and likeliest(failure) not in _VAGUE:
+            found[likeliest(failure)] = failure
+    return [replace(failure, suspects=[mistake]) for mistake, failure in found.items()]

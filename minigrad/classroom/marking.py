@@ -6,7 +6,7 @@ was not the first in its process, is run again on its own before it loses any ma
 """
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,9 @@ from minigrad.errors import classroom as refusals
 SHARED_SECONDS = 0.5  # a shared process need not wait long, since a slow answer gets another run
 
 
-def job(exercise: Exercise, source: str, seed: int) -> dict[str, Any]:
+def job(
+    exercise: Exercise, source: str, seed: int, files: Mapping[str, str] | None = None
+) -> dict[str, Any]:
     """All that the student's process is told about an exercise."""
     return {
         "source": source,
@@ -31,6 +33,8 @@ def job(exercise: Exercise, source: str, seed: int) -> dict[str, Any]:
         "target": exercise.target,
         "driver": exercise.driver.__name__,
         "inputs": inputs_of(exercise, seed),
+        "numpy_only": exercise.numpy_only,
+        "earlier": {stage.file: (files or {}).get(stage.file, "") for stage in exercise.after},
     }
 
 
@@ -73,7 +77,7 @@ def mark_some(
     files = submission.files
 
     def in_one_process(batch: Sequence[Exercise]) -> Iterator[Result]:
-        jobs = [job(exercise, files[exercise.file], seed) for exercise in batch]
+        jobs = [job(exercise, files[exercise.file], seed, files) for exercise in batch]
         with supervisor.start(jobs, files, seconds, cancel) as worker:
             for exercise in batch:
                 limit = seconds if exercise is batch[0] else min(seconds, SHARED_SECONDS)

@@ -1,14 +1,19 @@
 """The misconceptions that the grader can name, and what it tells the student about each."""
 
-from minigrad.classroom.exercise import Mistake
+from typing import NamedTuple
+
+
+class Mistake(NamedTuple):
+    """A misconception: a few words for the chart, and advice that does not give away the code."""
+
+    label: str
+    advice: str
+
 
 # Seen in the shape of any result.
 NO_RESULT = Mistake("Nothing returned", "The result is None. Is a `return` missing?")
-WRONG_FORM = Mistake(
-    "Wrong kind of result",
-    "The result is not in the form that the task asks for. Check how many values it wants, and "
-    "of what kind: a number needs no quotes.",
-)
+WRONG_FORM = Mistake("Wrong kind of result", "Check how many values the task wants, and what kind.")
+LEFT_OUT = Mistake("Entries left out", "Some keys are missing from your dict.")
 ARRAY_AS_NUMBER = Mistake(
     "Array treated as one number",
     "An array holds many numbers, but `if`, `max`, `float` and the `math` module take one. NumPy's "
@@ -18,6 +23,9 @@ WRONG_SHAPE = Mistake(
     "Wrong shape",
     "The result does not have the shape that it should. A gradient has exactly the shape of the "
     "input that it belongs to, axes of length 1 included.",
+)
+RESHAPED = Mistake(
+    "Right numbers, wrong shape", "An axis of length 1 was lost or gained. Look at `keepdims`."
 )
 WRONG_SIGN = Mistake(
     "Wrong sign",
@@ -29,6 +37,7 @@ WRONG_FACTOR = Mistake(
     "Every number is wrong by the same factor. Divide one of yours by the right one, and ask "
     "where that factor comes from.",
 )
+INEXACT = Mistake("Only nearly right", "Look for rounding, an added epsilon or a measured slope.")
 TRANSPOSED = Mistake(
     "Transposed",
     "Rows and columns have changed places, in the result or in a factor of it. Square matrices "
@@ -42,10 +51,19 @@ IN_PLACE = Mistake(
     "The caller still needs that value. `+=`, `*=` and `a[i] = ...` write into the array that "
     "you were given, even under a new name. Make a new array instead.",
 )
+ENGINE_CALLED = Mistake("Engine called", "The task says NumPy only: work the result out yourself.")
 UNANSWERED = Mistake("Question not answered", "Replace the ... with your answer.")
 WRONG_VALUE = Mistake(
     "Wrong value", "This matches no mistake that the checker knows. Work the case by hand."
 )
+
+# Errors in Python and NumPy.
+UNDEFINED = Mistake("Undefined name", "Check its spelling, and that it is set or imported first.")
+ARGUMENTS = Mistake("Wrong arguments", "Compare the call with what the function or method takes.")
+MISFIT = Mistake("Shapes do not fit", "Print the shape of each array on that line.")
+BAD_INDEX = Mistake("No such index or key", "Print the index, and what you look it up in.")
+WRONG_TYPE = Mistake("Wrong type of value", "Print the type of each value on that line.")
+WHOLE_NUMBERS = Mistake("Fractions cut off", "An array made from integers holds only integers.")
 
 # Slopes and local rules.
 ONE_SIDED = Mistake(
@@ -55,9 +73,21 @@ ONE_SIDED = Mistake(
 WRONG_RUN = Mistake(
     "Rise over the wrong run", "How far apart are the two points at which you evaluate f?"
 )
+WRONG_RISE = Mistake("Wrong rise", "Subtract the two values of f first, and divide all of that.")
+WRONG_NUDGE = Mistake("Wrong nudge", "The two points lie exactly `h` to either side of x.")
+UPSTREAM_MISUSED = Mistake(
+    "Upstream gradient not a factor",
+    "If g doubles, or changes sign, so must the result. The chain rule multiplies by g, once.",
+)
+WRONG_SLOPE = Mistake(
+    "Wrong local slope",
+    "Your result scales with g, as it should, so the fault is in what g is multiplied by, or in "
+    "where the products go. Nudge one input, and see how far each output moves.",
+)
+WRONG_SIDE = Mistake("Wrong side of the kink", "The gradient passes just where it should stop.")
 UPSTREAM_IGNORED = Mistake(
     "Upstream gradient ignored",
-    "This would be right if the upstream gradient were all ones. The chain rule scales each local "
+    "The result is the same whatever the upstream gradient is. The chain rule scales each local "
     "slope by the gradient that arrives from above.",
 )
 SLOPE_IGNORED = Mistake(
@@ -114,6 +144,11 @@ LABEL_IGNORED = Mistake(
     "The loss has two terms. You have the one that pushes every logit down, but not the one that "
     "pulls the right class up.",
 )
+WRONG_LABEL = Mistake(
+    "Label's term misplaced",
+    "In each row it touches one logit, that row's own label, and lowers it.",
+)
+NOT_SOFTMAX = Mistake("Not a softmax", "Each row's exponentials are divided by their own sum.")
 
 # Graphs.
 OVERWRITTEN = Mistake(
@@ -127,6 +162,18 @@ TOO_EARLY = Mistake(
     "Node passed on too early",
     "A node passed its gradient on before all of it had arrived, or passed some of it on twice. "
     "Its turn comes once, after every node that uses it.",
+)
+EVERY_PATH = Mistake(
+    "Every path walked",
+    "Paths double at each fork, so this would never end on a real network. Let each node wait for "
+    "its whole gradient, and pass it on once.",
+)
+CHAIN_RULE = Mistake(
+    "Chain rule misapplied",
+    "The output gets the upstream gradient. An input gets its user's gradient times the slope.",
+)
+SWEEP_ORDER = Mistake(
+    "Chain not followed", "Go from the output to each input in turn, and hand on what has arrived."
 )
 RECURSION = Mistake(
     "Recursion too deep",
@@ -143,6 +190,26 @@ STALE = Mistake(
 CLEARED_EARLY = Mistake(
     "Cleared before the step",
     "The gradients were thrown away after they were computed and before they were used.",
+)
+STEP_FIRST = Mistake("Step before backward", "`step()` uses what `backward()` has put in `.grad`.")
+USED_TWICE = Mistake(
+    "Record used twice", "A pass uses up its tape or graph. Record afresh, and ask once for all."
+)
+NOT_WATCHED = Mistake(
+    "Not a watched tensor", "Only tensors that are watched, or require gradients, are recorded."
+)
+NOT_REDUCED = Mistake("Loss not one number", "Take the mean before you ask for gradients.")
+FEW_STEPS = Mistake("Too few updates", "Each batch makes one update of every weight, in the loop.")
+BYPASSED = Mistake(
+    "Optimizer not used", "Update through the optimizer that you were given: it has the settings."
+)
+WHOLE_BATCH = Mistake(
+    "Micro-batches dropped", "More than `size` examples ran at once, which memory would not allow."
+)
+WRONG_GRADIENT = Mistake(
+    "Wrong gradient handed over",
+    "There is one update for each batch, as there should be, but from another gradient. Check that "
+    "each example is in the loss once, with its right share.",
 )
 NO_UPDATE = Mistake(
     "Weights never updated",
@@ -174,12 +241,8 @@ MISALIGNED = Mistake(
     "Gradients are matched to variables by position alone. They come in the order of the sources "
     "given to `tape.gradient`, and each pair is (gradient, variable).",
 )
-WRONG_STYLE = Mistake(
-    "Wrong style", "The weights are right, but the task asks for gradients from another style."
-)
-EXTRA_STEPS = Mistake(
-    "A step for every part", "The parts of a batch make one update together, not one each."
-)
+WRONG_STYLE = Mistake("Wrong style", "The task says whether to use a tape or `backward()`.")
+EXTRA_STEPS = Mistake("Too many updates", "A batch makes one update, however many parts it has.")
 MEAN_OF_MEANS = Mistake(
     "Mean of means",
     "Every micro-batch got the same say, so an example in a small one counts for more than an "
@@ -193,6 +256,7 @@ ROWS_OVERWRITTEN = Mistake(
     "`a[ids] += v` keeps only one.",
 )
 NOT_MERGED = Mistake("Rows not merged", "Each row should appear once, in increasing order.")
+ZERO_ROW = Mistake("Row of zeros dropped", "A row is listed even if its slices cancel.")
 NEGATIVE_INDEX = Mistake(
     "Negative index taken for another row", "-1 and the last row's own number are the same row."
 )
@@ -203,6 +267,9 @@ CLIPPED_UNMERGED = Mistake(
 )
 SCALED_UP = Mistake(
     "Small gradient scaled up", "Clipping only shrinks. A gradient within the limit stays as it is."
+)
+WRONG_NORM = Mistake(
+    "Wrong norm", "Take one norm for the whole gradient: the root of the sum of all its squares."
 )
 NOT_CLIPPED = Mistake("Not clipped", "The gradient came back as it was, with too large a norm.")
 ABSENT_ROWS = Mistake(
@@ -231,6 +298,26 @@ DAMPED = Mistake(
 OLD_VELOCITY = Mistake(
     "Stepped with the old velocity", "The new gradient joins the velocity before the weights move."
 )
+RETURNS_STEP = Mistake("Step returned", "That is how far the weights move. Return where they end.")
+WRONG_RATE = Mistake("Learning rate misapplied", "`lr` scales the whole step, exactly once.")
+WRONG_VELOCITY = Mistake(
+    "Wrong velocity", "The old velocity is scaled by `momentum`, and then gains the whole gradient."
+)
+WRONG_UPDATE = Mistake(
+    "Wrong update", "One step with nothing carried over goes wrong, so look at the last formula."
+)
+SHARES_SWAPPED = Mistake(
+    "β and 1 − β swapped", "A running mean keeps the fraction β of itself. The new value gets less."
+)
+BETAS_SWAPPED = Mistake("Wrong β", "`beta1` belongs to the gradient, and `beta2` to its square.")
+NO_ROOT = Mistake("Square root left out", "The second mean is of squares, so divide by its root.")
+FIRST_MEAN = Mistake(
+    "Wrong first mean",
+    "It is right until `beta1` is above 0. Look at that mean and its correction.",
+)
+SECOND_MEAN = Mistake(
+    "Wrong second mean", "Look at the running mean of the squared gradient, and at its correction."
+)
 NO_BIAS_CORRECTION = Mistake(
     "No bias correction",
     "Both running means start at zero, so early on both are too small. Each needs its own "
@@ -240,9 +327,8 @@ STEP_COUNT = Mistake(
     "Wrong step count", "The corrections use t = 1 on the first step, 2 on the second, and so on."
 )
 CORRECTION_KEPT = Mistake(
-    "Wrong after the first step",
-    "The first step is right, so look at what is carried over. The running means are kept "
-    "uncorrected: the corrected ones serve for one step only.",
+    "Corrected mean kept",
+    "The running means stay uncorrected. A corrected one serves for one step.",
 )
 EPSILON = Mistake(
     "Epsilon misplaced", "It is added last in the divisor: after the correction and after the root."
@@ -257,9 +343,13 @@ TOO_STRICT = Mistake(
     "A measured slope is never exact. Allow an error in proportion to its size, and a little more "
     "for slopes of zero. One element of x may also move several elements of f(x).",
 )
+REVERSED = Mistake("Verdicts reversed", "It rejected the right rule, and accepted the wrong one.")
+SUMS_ONLY = Mistake(
+    "Checker compares totals", "Errors can cancel in a total. Compare each element."
+)
 ONES_UPSTREAM = Mistake(
-    "Checker only sends ones",
-    "With an upstream gradient of ones, a rule that ignores it looks right.",
+    "Checker sends too plain a g",
+    "If g is all ones, or all equal, a rule that misuses it looks right.",
 )
 FIRST_DERIVATIVE = Mistake(
     "First derivative only", "That is the slope. The task asks how fast the slope changes."
@@ -267,11 +357,42 @@ FIRST_DERIVATIVE = Mistake(
 GRADIENT_UNRECORDED = Mistake(
     "Gradient not recorded",
     "To differentiate a gradient, computing it must itself be recorded: inside an outer tape's "
-    "block, or with `create_graph=True`.",
+    "block, or with `create_graph=True`. Both tapes must watch x.",
 )
 NONE_IS_ZERO = Mistake(
     "None not read as zero",
     "A straight line's slope does not depend on x, so minigrad has no gradient to give for it.",
+)
+
+# A student's own engine.
+EARLIER_STAGE = Mistake("An earlier stage is wrong", "This stage runs on it, so mend that first.")
+NOT_KEPT = Mistake("Tensor set up wrongly", "Compare what it holds with the list in the task.")
+WRONG_FORWARD = Mistake("Wrong forward value", "An op computes what NumPy would, on the values.")
+NOT_RECORDED = Mistake("Op not recorded", "A result holds its op's name, and its inputs in order.")
+NOT_WRAPPED = Mistake("Constant not wrapped", "A number or array, on either side, becomes a leaf.")
+SINCE = Mistake("Time limit misread", "A tensor older than `since` is listed, but gives nothing.")
+WRONG_HOME = Mistake(
+    "Gradient in the wrong place",
+    "`backward` stores gradients in leaves only. A tape returns them, and never touches `.grad`.",
+)
+TAPE_LIMITS = Mistake(
+    "Tape sees too much", "What ran outside its block is constant. A source out of reach gets None."
+)
+MADE_DENSE = Mistake(
+    "Sparse gradient made dense", "Keep only the rows that are listed, with their row numbers."
+)
+SHARED_ARRAY = Mistake(
+    "Contribution not kept as it is",
+    "Others may hold it too. Store it, and add to it only with `+`.",
+)
+TAPE_RESULT = Mistake("Wrong result from the tape", "It is one gradient for each source, in order.")
+ROWS_MISPLACED = Mistake("Slices misplaced", "Each adds to its own row. The other rows are zero.")
+SHARED_VELOCITY = Mistake("Parameters mixed up", "Each one is updated, with a velocity of its own.")
+WRONG_LOOP = Mistake("Wrong training loop", "The loss is right. Check the network and each update.")
+OWN_ENGINE = Mistake("Your engine not used", "The gradients must come through your own `RULES`.")
+SKIPPED = Mistake("None not skipped", "A parameter with no gradient stays still, velocity and all.")
+NOT_LEARNT = Mistake(
+    "Too few digits right", "Short runs are right, so look at what a long one adds."
 )
 
 # What can keep code from giving a result at all, by the name that reports use.
@@ -294,3 +415,30 @@ TROUBLES = {
     "output": Mistake("Too much output", "The result is far larger than any right one."),
     "crash": Mistake("Crashed", "Python itself stopped while it ran your code."),
 }
+
+# What an error means in any exercise, by a pattern in its class and message. The first fit counts.
+PLAIN_ERRORS = {
+    "truth value of an array|arrays can be converted to Python scalars": ARRAY_AS_NUMBER,
+    "^(Name|UnboundLocal)Error|^AttributeError: (module|'(?!NoneType)[A-Z])": UNDEFINED,
+    "positional argument|keyword argument": ARGUMENTS,
+    "^RecursionError": RECURSION,
+    r"Cannot cast ufunc .*dtype\('int": WHOLE_NUMBERS,
+    "differentiate a gradient|It is a gradient": GRADIENT_UNRECORDED,
+    "computed outside the tape|Every gradient is None": OUTSIDE_TAPE,
+    "a second (time|pass)": USED_TWICE,
+    "came between backward": CLEARED_EARLY,
+    r"Call loss.backward\(\) before step": STEP_FIRST,
+    "A tape returns its gradients": TAPE_STORES,
+    "^OptimizerError.*(misaligned|swapped|pairs|lengths differ)": MISALIGNED,
+    "starts from a scalar": NOT_REDUCED,
+    "never recorded|must be a tensor|requires_grad=False|Only a GradientTape": NOT_WATCHED,
+}
+# These say less than a case's `probes` does.
+LOOSE_ERRORS = {
+    "^(Axis|Shape)Error|^ValueError.*(shape|broadcast|dimension|axes|axis)": MISFIT,
+    "^(Index|Key|OutOfRange)Error": BAD_INDEX,
+    "^(ZeroDivision|Overflow)Error": NOT_FINITE,
+    "^(Type|Attribute|Lacking|Unsupported|Conversion)Error|unpack": WRONG_TYPE,
+}
+
+BY_LABEL = {value.label: value for value in list(vars().values()) if isinstance(value, Mistake)}

@@ -6,7 +6,8 @@ Unpickling can run code. Decoding these can only make numbers, strings, arrays a
 {'shape': (2, 1), 'g': array([1., 1.])}
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,13 +49,17 @@ def encode(value: Any, strict: bool = False) -> Any:
             if not x.ndim:
                 return x.astype(_DTYPES[x.dtype.kind]).item()
             return {"array": [x.dtype.kind, list(x.shape), np.asarray(x).ravel().tolist()]}
+        if isinstance(x, np.ndarray):  # of objects or strings
+            return walk(x.tolist(), depth + 1)
         if isinstance(x, int) and abs(x) > 1e300:
             return other("an enormous integer")
         if x is None or isinstance(x, bool | int | float | str):
             return x
         if isinstance(x, Mapping):
             return {"dict": [[walk(k, depth + 1), walk(v, depth + 1)] for k, v in x.items()]}
-        if isinstance(x, list | tuple):
+        if isinstance(x, Real) and not strict:
+            return float(x)
+        if isinstance(x, list | tuple) or (isinstance(x, Collection | Iterator) and not strict):
             items = [walk(item, depth + 1) for item in x]
             return items if isinstance(x, list) else {"tuple": items}
         return other(f"an object of type {type(x).__name__}")

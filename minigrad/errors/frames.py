@@ -3,8 +3,10 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from functools import cache
+from itertools import takewhile
 from types import CodeType, FrameType
 from typing import Any
 
@@ -92,3 +94,30 @@ def locals_up_to(code: CodeType) -> Iterator[tuple[str, Any]]:
         if frame.f_code is code:
             break
         yield frame.f_globals.get("__name__", ""), frame.f_locals
+
+
+@contextmanager
+def noting_calls(packages: Collection[str], called: list[str]) -> Iterator[None]:
+    """Name in `called` the first function of these packages that runs in the block.
+
+    The grader's own code and the data sets do not count.
+    """
+
+    @cache
+    def package(module: object) -> str:
+        top, part, *_ = f"{module}.".split(".")
+        return top if top in packages and part not in ("classroom", "datasets") else ""
+
+    def note(frame: FrameType, event: str, _: object) -> None:
+        if event == "call" and (top := package(frame.f_globals.get("__name__"))) and not called:
+            inside = takewhile(lambda outer: outer not in callers, _outwards(frame))
+            passive = {"__del__", "__getattr__", "<module>", "noting_calls"}
+            if passive.isdisjoint(x.f_code.co_name for x in inside):  # not cleaning up or importing
+                called.append(f"{top}'s {frame.f_code.co_qualname.removesuffix('.__init__')}")
+
+    earlier, callers = sys.getprofile(), set(_outwards(sys._getframe(1)))
+    sys.setprofile(note if packages else earlier)
+    try:
+        yield
+    finally:
+        sys.setprofile(earlier)

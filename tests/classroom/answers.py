@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+from minigrad.classroom import attempt, marking
 from minigrad.classroom import mistakes as m
+from minigrad.classroom.catalogue import EXERCISES
 
 SOLUTIONS = Path(__file__).parents[1] / "solutions"
 
@@ -13,6 +15,17 @@ def solution(name, *edits):
         assert old in source, f"{name}.py has no {old!r}"
         source = source.replace(old, new)
     return source
+
+
+def job(name, source, seed=0, **stages):
+    """A stage of the project stands on the solutions of the earlier ones, or on `stages`."""
+    files = {e.file: stages.get(e.name, solution(e.name)) for e in EXERCISES[name].after}
+    return marking.job(EXERCISES[name], source, seed, files)
+
+
+def run(name, source, seed=0, **stages):
+    reports = list(attempt.run_file(**job(name, source, seed, **stages)))
+    return marking.result_of(EXERCISES[name], source, seed, reports)
 
 
 CENTRAL = "(f(x + h) - f(x - h)) / (2 * h)"
@@ -77,7 +90,7 @@ WRONG = {
         (m.WRONG_POINT, "exp(x)", "exp(g)"),
         (m.VALUE_FOR_SLOPE, "np.exp(x)", "x"),
         (m.IN_PLACE, "return g * np.exp(x)", "g *= np.exp(x); return g"),
-        (m.WRONG_VALUE, "g * np", "g + np"),
+        (m.UPSTREAM_MISUSED, "g * np", "g + np"),
         (m.ARRAY_AS_NUMBER, "np.exp(x)", "__import__('math').exp(x)"),
     ],
     "rule_relu": [
@@ -91,7 +104,6 @@ WRONG = {
     ],
     "predict_diamond": [
         (m.OVERWRITTEN, "108", "72"),
-        (m.WRONG_FORM, "108", "'108'"),
         (m.UPSTREAM_IGNORED, "108", "10"),
         (m.SWAPPED, ": 9", ": 12", '"b.grad": 12', '"b.grad": 9'),
     ],
@@ -100,7 +112,7 @@ WRONG = {
         (m.UPSTREAM_IGNORED, "] = upstream", "] = 1.0"),
         (m.TOO_EARLY, "if uses[source] == 0", "if True"),
         (m.TOO_EARLY, "if uses[source] == 0", "if gradients[source] == gradients[node] * slope"),
-        (m.RECURSION, SWEEP, RECURSIVE_SWEEP),
+        (m.EVERY_PATH, SWEEP, RECURSIVE_SWEEP),
         (m.IN_PLACE, "in graph[node]", "in graph.pop(node)"),
     ],
     "rule_broadcast_add": [
@@ -108,7 +120,7 @@ WRONG = {
         (m.BROADCAST, "g.sum(axis=stretched, keepdims=True)", "g"),
         (m.BROADCAST, "while g.ndim", "if g.ndim"),
         (m.AVERAGED, ".sum(", ".mean("),
-        (m.WRONG_SHAPE, ", keepdims=True", ""),
+        (m.RESHAPED, ", keepdims=True", ""),
         (m.WRONG_AXIS, "axis=0", "axis=-1"),
     ],
     "rule_mean": [
@@ -175,7 +187,7 @@ WRONG = {
         (m.OVERWRITTEN, BACKWARD, f"{CLEAR}; {BACKWARD}"),
         (m.OVERWRITTEN, f"    {BACKWARD}", BACKWARD),
         (m.EXTRA_STEPS, STEP, f"    {STEP}; {CLEAR}"),
-        (m.AVERAGED, BACKWARD, "(loss / 2).backward()"),
+        (m.AVERAGED, BACKWARD, "(loss / len(range(0, len(x), size))).backward()"),
     ],
     "build_accumulator": [
         (m.MEAN_OF_MEANS, " * count", "", "+= count", "+= 1"),
@@ -196,7 +208,7 @@ WRONG = {
         ),
     ],
     "repair_micro_batches": [
-        (m.MEAN_OF_MEANS, "* len(x_part) / len(x)", "/ 2"),
+        (m.MEAN_OF_MEANS, "* len(x_part) / len(x)", "/ len(range(0, len(x), size))"),
         (m.MISSING_SCALE, " / len(x)", ""),
         (m.MISSING_SCALE, " * len(x_part) / len(x)", ""),
         (m.WRONG_COUNT, "len(x_part)", "size"),
@@ -279,6 +291,44 @@ WRONG = {
         (m.FIRST_DERIVATIVE, "outer.gradient(slope, x)", "slope"),
         (m.GRADIENT_UNRECORDED, "    slope = inner", "slope = inner"),
         (m.NONE_IS_ZERO, "0.0 if curvature is None else ", ""),
+    ],
+    "engine_1_tensor": [
+        (m.NOT_KEPT, "np.array(", "np.asarray("),
+        (m.NOT_WRAPPED, "__radd__, __rmul__ = __add__, __mul__", ""),
+        (m.NOT_RECORDED, "op, inputs)", "op, inputs[::-1])"),
+        (m.WRONG_FORWARD, "np.maximum(x, 0)", "x > 0"),
+    ],
+    "engine_2_rules": [
+        (m.BROADCAST, "shrink(g * y, x.shape)", "g * y"),
+        (m.UPSTREAM_IGNORED, "shape, g)", "shape, 1.0)"),
+        (m.SWAPPED, "g * y, x", "g * x, x", "g * x, y", "g * y, y"),
+        (m.KINK, "out.value > 0", "out.inputs[0].value >= 0"),
+    ],
+    "engine_3_sweep": [
+        (m.OVERWRITTEN, "totals[x] + part if x in totals else ", ""),
+        (m.SHARED_ARRAY, "totals[x] + part if x in totals else", "totals.get(x, 0) +"),
+        (m.EVERY_PATH, " and tensor not in found", ""),
+        (m.SINCE, ">= since", "> since"),
+    ],
+    "engine_4_styles": [
+        (m.OVERWRITTEN, " if tensor.grad is None else tensor.grad + g", ""),
+        (m.WRONG_HOME, "tensor.op is None", "True"),
+        (m.TAPE_LIMITS, ", self.start)", ")"),
+    ],
+    "engine_5_gather": [
+        (m.ROWS_OVERWRITTEN, "np.add.at(table, self.indices,", "table[self.indices] += ("),
+        (m.MADE_DENSE, "out.extra, g)", "out.extra, g).dense()"),
+        (m.NOT_RECORDED, "[table], ", "[], "),
+    ],
+    "engine_6_optimizer": [
+        (m.WRONG_SIGN, "p.value - ", "p.value + "),
+        (m.FORGETFUL, "self.momentum * self.velocity[p] + ", ""),
+        (m.SKIPPED, "g is not None", "True"),
+    ],
+    "engine_7_digits": [
+        (m.UNSTABLE, " - logits.value.max(axis=1, keepdims=True)", ""),
+        (m.STALE, CLEAR, ""),
+        (m.FORGETFUL, CLEAR, f"optimizer = SGD(weights, lr, momentum); {CLEAR}"),
     ],
     "rule_cross_entropy": [
         (m.UPSTREAM_IGNORED, "g * ", ""),

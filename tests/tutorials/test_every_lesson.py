@@ -45,7 +45,7 @@ def test_it_names_the_exercises_that_name_it(source):
 
 
 def test_every_exercise_follows_a_lesson():
-    assert {exercise.lesson for exercise in EXERCISES.values()} == set(SOURCES)
+    assert {exercise.lesson for exercise in EXERCISES.values()} == {*SOURCES, "project"}
 
 
 @each_lesson

@@ -1,39 +1,23 @@
-"""The built-in exercises, in rising difficulty.
+"""The built-in exercises, in the order of their lessons.
 
 No answer is written here. Right values come from minigrad's engine and optimizers, and the values
 of mistakes come from using those wrongly, or from spoiling the right value.
+
+To add one, put `@exercise` on a function that yields its cases, and its solution in
+`tests/solutions`. The tests then change that solution in every small way, and no change may pass.
 """
 
-from minigrad.classroom.catalogue import calculus, loops, optimizers, predictions, rules, sparse
+from minigrad.classroom.catalogue import (
+    calculus,
+    loops,
+    optimizers,
+    predictions,
+    project,
+    rules,
+    sparse,
+)
+from minigrad.classroom.exercise import Exercise
 
-_IN_ORDER = [
-    calculus.SLOPE,
-    rules.MULTIPLY,
-    rules.EXP,
-    rules.RELU,
-    predictions.DIAMOND,
-    calculus.REVERSE_SWEEP,
-    rules.BROADCAST_ADD,
-    rules.MEAN,
-    rules.MATMUL,
-    predictions.TWO_PASSES,
-    predictions.LOOP_ORDERS,
-    loops.ZERO_GRAD,
-    loops.STEP_ORDER,
-    loops.TAPE,
-    loops.TO_TAPE,
-    loops.ZIP,
-    loops.TO_BACKWARD,
-    optimizers.ACCUMULATOR,
-    loops.MICRO_BATCHES,
-    sparse.GATHER,
-    sparse.MERGE_ROWS,
-    sparse.CLIPPING,
-    optimizers.MOMENTUM,
-    optimizers.ADAM,
-    predictions.ADAM_ROWS,
-    calculus.GRADIENT_CHECKER,
-    calculus.SECOND_DERIVATIVE,
-    rules.CROSS_ENTROPY,
-]
-EXERCISES = {exercise.name: exercise for exercise in _IN_ORDER}
+_MODULES = [calculus, rules, sparse, optimizers, predictions, loops, project]
+_FOUND = [e for module in _MODULES for e in vars(module).values() if isinstance(e, Exercise)]
+EXERCISES = {exercise.name: exercise for exercise in sorted(_FOUND, key=lambda e: e.lesson)}

@@ -10,8 +10,8 @@ from numpy.random import Generator
 import minigrad as mg
 from minigrad.classroom import drivers
 from minigrad.classroom import mistakes as m
-from minigrad.classroom.cases import numbers
-from minigrad.classroom.exercise import Case, Exercise, Mistake
+from minigrad.classroom.cases import exercise, numbers
+from minigrad.classroom.exercise import Case, Mistake
 
 Inputs = dict[str, Any]
 Variants = Callable[[Inputs], tuple[Any, list[tuple[Mistake, Any]]]]
@@ -28,6 +28,7 @@ _CHECKS = """
         The checks make `w` and `b` tensors that require gradients, and `optimizer` an SGD over
         them with the `lr` and `momentum` shown. Each batch is a pair (x, y). They look at `w` and
         `b` afterwards, so `train` returns nothing."""
+_loop = partial(exercise, notes=_CHECKS, tolerance=1e-6, driver=drivers.train)
 
 _gradient = mg.grad(lambda line, x, y: mg.mean((line[0] * x + line[1] - y) ** 2))
 
@@ -54,20 +55,23 @@ def _split(batches: Any, size: int) -> list[tuple[Any, Any]]:
     return [(x[i : i + size], y[i : i + size]) for x, y in batches for i in range(0, len(x), size)]
 
 
-def _cases(
-    variants: Variants, rng: Generator, length: int = 2, style: str = "", **extra: int
-) -> Iterator[Case]:
-    for count, momentum in [(2, 0.0), (3, 0.0), (4, 0.9)]:
+def _cases(variants: Variants, rng: Generator, **extra: Any) -> Iterator[Case]:
+    """With a `size`, the batches are split into parts. Each case has some of unequal length."""
+    for count, length, momentum in [(2, 4, 0.0), (3, 8, 0.0), (4, 5, 0.9)]:
         w, b = numbers(rng, 2).tolist()
-        batches = [tuple(numbers(rng, 2, length)) for _ in range(count)]
-        inputs = {"w": w, "b": b, "lr": 0.05, "momentum": momentum, "batches": batches, **extra}
+        lengths = [length, length - 1, 2, 6][:count] if "size" in extra else [2] * count
+        batches = [tuple(numbers(rng, 2, length)) for length in lengths]
+        inputs = {
+            "w": w,
+            "b": b,
+            "lr": 0.01 * (count + 3),
+            "momentum": momentum,
+            "batches": batches,
+            **extra,
+        }
         right, wrong = variants(inputs)
-        wrong.append((m.NO_UPDATE, {"w": w, "b": b}))
-        if style:
-            others = {"backward", "tape.gradient", "backward and tape.gradient", "neither style"}
-            wrong = [(mistake, value | {"gradients from": style}) for mistake, value in wrong]
-            wrong += [(m.WRONG_STYLE, right | {"gradients from": s}) for s in others - {style}]
-            right = right | {"gradients from": style}
+        wrong += [(m.NO_UPDATE, {"w": w, "b": b})]
+        wrong += [(m.BYPASSED, variants(inputs | {"momentum": 0})[0])] if momentum else []
         yield Case(inputs, right, wrong)
 
 
@@ -77,6 +81,7 @@ def _whole_batches(inputs: Inputs) -> tuple[Any, list[tuple[Mistake, Any]]]:
         (m.MISALIGNED, _fitted(inputs, combine=lambda gradients, _: gradients[0, ::-1])),
         (m.MISSING_SCALE, _fitted(inputs, combine=lambda gradients, n: gradients[0] * n[0])),
         (m.WRONG_SIGN, _fitted(inputs, combine=lambda gradients, _: -gradients[0])),
+        *[(m.FEW_STEPS, _fitted(inputs, combine=lambda g, _, k=k: g[0] * k)) for k in np.eye(2)],
     ]
 
 
@@ -105,70 +110,57 @@ def _unequal_parts(inputs: Inputs) -> tuple[Any, list[tuple[Mistake, Any]]]:
         (m.MISSING_SCALE, fitted()),
         (m.MISSING_SCALE, fitted(lambda g, n: (g * n).sum(0))),
         (m.WRONG_COUNT, fitted(lambda g, n: (g * n).mean(0))),
-        (m.WRONG_COUNT, fitted(lambda g, n: (g * n[0]).sum(0) / n.sum())),
+        (m.WRONG_COUNT, fitted(lambda g, n: (g * inputs["size"]).sum(0) / n.sum())),
         (m.OVERWRITTEN, fitted(lambda g, n: g[-1] * n[-1] / n.sum())),
         (m.STALE, _fitted(inputs, stale=True)),
         *_in_parts(inputs),
     ]
 
 
-ZERO_GRAD = Exercise(
-    name="repair_zero_grad",
-    lesson="06_zero_grad",
-    title="A loop whose steps keep growing",
-    task=f"""
-        This loop should make one update for each batch, from that batch's gradient. Its first
-        update is right, but then the weights overshoot. Repair it.
-        {_CHECKS}""",
-    starter=f"""{_MODEL}
+@_loop(
+    "06_zero_grad",
+    "A loop whose steps keep growing",
+    f"""{_MODEL}
         def train(w, b, optimizer, batches):
             for x, y in batches:
                 loss = loss_of(w, b, x, y)
                 loss.backward()
                 optimizer.step()""",
-    hints=[
-        "Print w.grad in each round, for two batches that are the same.",
-        "backward() adds to .grad, and step() only reads it.",
-        "Something must happen once in every round, but not between backward() and step().",
-    ],
-    errors={"OptimizerError": m.CLEARED_EARLY},
-    driver=drivers.train,
-    cases=partial(_cases, _whole_batches),
+    "Print w.grad in each round, for two batches that are the same.",
+    "backward() adds to .grad, and step() only reads it.",
+    "Something must happen once in every round, but not between backward() and step().",
 )
+def repair_zero_grad(rng: Generator) -> Iterator[Case]:
+    """This loop should make one update for each batch, from that batch's gradient. Its first
+    update is right, but then the weights overshoot. Repair it.
+    """
+    return _cases(_whole_batches, rng)
 
-STEP_ORDER = Exercise(
-    name="repair_step_order",
-    lesson="06_zero_grad",
-    title="A loop with nothing to step with",
-    task=f"""
-        This loop should make one update for each batch, from that batch's gradient. In PyTorch
-        it would run and learn nothing. minigrad stops it with an error. Repair it.
-        {_CHECKS}""",
-    starter=f"""{_MODEL}
+
+@_loop(
+    "06_zero_grad",
+    "A loop with nothing to step with",
+    f"""{_MODEL}
         def train(w, b, optimizer, batches):
             for x, y in batches:
                 loss = loss_of(w, b, x, y)
                 loss.backward()
                 optimizer.zero_grad()
                 optimizer.step()""",
-    hints=[
-        "Print w.grad after each line of the loop.",
-        "Every line is needed. Two different orders of them work.",
-    ],
-    errors={"OptimizerError": m.CLEARED_EARLY},
-    driver=drivers.train,
-    cases=partial(_cases, _whole_batches),
+    "Print w.grad after each line of the loop.",
+    "Every line is needed. Two different orders of them work.",
 )
+def repair_step_order(rng: Generator) -> Iterator[Case]:
+    """This loop should make one update for each batch, from that batch's gradient. In PyTorch
+    it would run and learn nothing. minigrad stops it with an error. Repair it.
+    """
+    return _cases(_whole_batches, rng)
 
-TAPE = Exercise(
-    name="repair_tape",
-    lesson="07_gradient_tape",
-    title="A loss that the tape never saw",
-    task=f"""
-        This loop should make one update for each batch, from the gradient of its mean squared
-        error. In TensorFlow every gradient would be None. Repair it, and keep the tape.
-        {_CHECKS}""",
-    starter="""
+
+@_loop(
+    "07_gradient_tape",
+    "A loss that the tape never saw",
+    """
         import minigrad as mg
 
 
@@ -180,78 +172,20 @@ TAPE = Exercise(
                 loss = mg.reduce_mean(squares)
                 gradients = tape.gradient(loss, [w, b])
                 optimizer.apply_gradients(zip(gradients, [w, b]))""",
-    hints=[
-        "List the ops that lead from w to the loss. Which of them run while the tape is open?",
-        "The chain is broken in two places: at its start and at its end.",
-    ],
-    errors={"RecordingError": m.OUTSIDE_TAPE, "OptimizerError": m.OUTSIDE_TAPE},
-    driver=drivers.train_in_style,
-    cases=partial(_cases, _whole_batches, style="tape.gradient"),
+    "List the ops that lead from w to the loss. Which of them run while the tape is open?",
+    "The chain is broken in two places: at its start and at its end.",
 )
+def repair_tape(rng: Generator) -> Iterator[Case]:
+    """This loop should make one update for each batch, from the gradient of its mean squared
+    error. In TensorFlow every gradient would be None. Repair it, and keep the tape.
+    """
+    return _cases(_whole_batches, rng, style="tape.gradient")
 
-ZIP = Exercise(
-    name="repair_zip",
-    lesson="08_applying_gradients",
-    title="Gradients that reach the wrong variables",
-    task=f"""
-        This loop should make one update for each batch. In Keras it would run, and fit the wrong
-        line. minigrad stops it with an error. Repair it.
-        {_CHECKS}""",
-    starter=f"""{_MODEL}
-        def train(w, b, optimizer, batches):
-            named = {{"weight": w, "bias": b}}
-            variables = [named[name] for name in sorted(named)]
-            for x, y in batches:
-                with mg.GradientTape() as tape:
-                    loss = loss_of(w, b, x, y)
-                gradients = tape.gradient(loss, list(named.values()))
-                optimizer.apply_gradients(zip(gradients, variables))""",
-    hints=[
-        "Whose gradient is gradients[0]? Which variable is variables[0]?",
-        "The two can never disagree if one list serves both calls.",
-    ],
-    errors={"OptimizerError": m.MISALIGNED},
-    driver=drivers.train,
-    cases=partial(_cases, _whole_batches),
-)
 
-MICRO_BATCHES = Exercise(
-    name="repair_micro_batches",
-    lesson="09_micro_batches",
-    title="Micro-batches of unequal size",
-    task=f"""
-        This loop runs each batch as micro-batches of at most `size` examples. It should make the
-        same update as the whole batch would, but it does so only when `size` divides the batch
-        evenly. Repair it, and keep the micro-batches.
-        {_CHECKS}""",
-    starter=f"""{_MODEL}
-        def train(w, b, optimizer, batches, size):
-            for x, y in batches:
-                optimizer.zero_grad()
-                starts = range(0, len(x), size)
-                for start in starts:
-                    x_part, y_part = x[start : start + size], y[start : start + size]
-                    loss = loss_of(w, b, x_part, y_part) / len(starts)
-                    loss.backward()
-                optimizer.step()""",
-    hints=[
-        "Split three examples into two and one. What share of the update does each example get?",
-        "Each micro-batch's mean should count by its share of the batch's examples.",
-    ],
-    errors={"OptimizerError": m.CLEARED_EARLY},
-    driver=drivers.train,
-    cases=partial(_cases, _unequal_parts, length=5, size=4),
-)
-
-TO_TAPE = Exercise(
-    name="translate_to_tape",
-    lesson="07_gradient_tape",
-    title="From backward() to a tape",
-    task=f"""
-        `original` is in PyTorch's style. Write `train` in TensorFlow's, with a `GradientTape` and
-        no `backward()`, so that it ends with identical weights.
-        {_CHECKS}""",
-    starter=f"""{_MODEL}
+@_loop(
+    "07_gradient_tape",
+    "From backward() to a tape",
+    f"""{_MODEL}
         def original(w, b, optimizer, batches):
             for x, y in batches:
                 optimizer.zero_grad()
@@ -262,27 +196,43 @@ TO_TAPE = Exercise(
 
         def train(w, b, optimizer, batches):
             raise NotImplementedError""",
-    hints=[
-        "A tape records what runs in its `with` block. Use a new one for each batch.",
-        "The gradients come back as values, so you hand them to the optimizer yourself.",
-        "One line of the original needs no translation, since nothing is stored.",
-    ],
-    errors={"RecordingError": m.OUTSIDE_TAPE},
-    tolerance=1e-10,
-    driver=drivers.train_in_style,
-    cases=partial(_cases, _whole_batches, style="tape.gradient"),
+    "A tape records what runs in its `with` block. Use a new one for each batch.",
+    "The gradients come back as values, so you hand them to the optimizer yourself.",
+    "One line of the original needs no translation, since nothing is stored.",
 )
+def translate_to_tape(rng: Generator) -> Iterator[Case]:
+    """`original` is in PyTorch's style. Write `train` in TensorFlow's, with a `GradientTape` and
+    no `backward()`, so that it ends with identical weights.
+    """
+    return _cases(_whole_batches, rng, style="tape.gradient")
 
-TO_BACKWARD = Exercise(
-    name="translate_to_backward",
-    lesson="08_applying_gradients",
-    title="From a tape to backward()",
-    task=f"""
-        `original` is in TensorFlow's style. It adds up the gradients of the parts of a batch by
-        hand. Write `train` in PyTorch's style, with `backward()` and no tape, so that it ends with
-        identical weights.
-        {_CHECKS}""",
-    starter=f"""{_MODEL}
+
+@_loop(
+    "08_applying_gradients",
+    "Gradients that reach the wrong variables",
+    f"""{_MODEL}
+        def train(w, b, optimizer, batches):
+            named = {{"weight": w, "bias": b}}
+            variables = [named[name] for name in sorted(named)]
+            for x, y in batches:
+                with mg.GradientTape() as tape:
+                    loss = loss_of(w, b, x, y)
+                gradients = tape.gradient(loss, list(named.values()))
+                optimizer.apply_gradients(zip(gradients, variables))""",
+    "Whose gradient is gradients[0]? Which variable is variables[0]?",
+    "The two can never disagree if one list serves both calls.",
+)
+def repair_zip(rng: Generator) -> Iterator[Case]:
+    """This loop should make one update for each batch. In Keras it would run, and fit the wrong
+    line. minigrad stops it with an error. Repair it.
+    """
+    return _cases(_whole_batches, rng)
+
+
+@_loop(
+    "08_applying_gradients",
+    "From a tape to backward()",
+    f"""{_MODEL}
         def original(w, b, optimizer, batches, size):
             for x, y in batches:
                 totals = [0.0, 0.0]
@@ -296,13 +246,37 @@ TO_BACKWARD = Exercise(
 
         def train(w, b, optimizer, batches, size):
             raise NotImplementedError""",
-    hints=[
-        "In PyTorch's style, what plays the part of `totals`?",
-        "One call stands for the tape, its gradient and the adding. Another stands for the line "
-        "that sets the totals to zero, and belongs in the same place.",
-    ],
-    errors={"OptimizerError": m.CLEARED_EARLY},
-    tolerance=1e-10,
-    driver=drivers.train_in_style,
-    cases=partial(_cases, _summed_parts, length=4, style="backward", size=2),
+    "In PyTorch's style, what plays the part of `totals`?",
+    "One call stands for the tape, its gradient and the adding. Another stands for the line "
+    "that sets the totals to zero, and belongs in the same place.",
 )
+def translate_to_backward(rng: Generator) -> Iterator[Case]:
+    """`original` is in TensorFlow's style. It adds up the gradients of the parts of a batch by
+    hand. Write `train` in PyTorch's style, with `backward()` and no tape, so that it ends with
+    identical weights.
+    """
+    return _cases(_summed_parts, rng, size=3, style="backward")
+
+
+@_loop(
+    "09_micro_batches",
+    "Micro-batches of unequal size",
+    f"""{_MODEL}
+        def train(w, b, optimizer, batches, size):
+            for x, y in batches:
+                optimizer.zero_grad()
+                starts = range(0, len(x), size)
+                for start in starts:
+                    x_part, y_part = x[start : start + size], y[start : start + size]
+                    loss = loss_of(w, b, x_part, y_part) / len(starts)
+                    loss.backward()
+                optimizer.step()""",
+    "Split three examples into two and one. What share of the update does each example get?",
+    "Each micro-batch's mean should count by its share of the batch's examples.",
+)
+def repair_micro_batches(rng: Generator) -> Iterator[Case]:
+    """This loop runs each batch as micro-batches of at most `size` examples. It should make the
+    same update as the whole batch would, but it does so only when `size` divides the batch
+    evenly. Repair it, and keep the micro-batches.
+    """
+    return _cases(_unequal_parts, rng, size=3)

@@ -1,6 +1,7 @@
 """Build what turns gradients into updates: an accumulator, momentum and Adam."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,14 @@ from numpy.random import Generator
 import minigrad as mg
 from minigrad.classroom import drivers
 from minigrad.classroom import mistakes as m
-from minigrad.classroom.cases import numbers
-from minigrad.classroom.exercise import Case, Exercise, Mistake
+from minigrad.classroom.cases import blanks, exercise, numbers
+from minigrad.classroom.exercise import Case
 from minigrad.optim.optimizer import Optimizer
 
 _STEPS = """
-        `step` must change neither `w` nor `g`. Use NumPy only. The checks make one optimizer, call
-        `step` with each of their `gradients` in turn, and show the weights after each call."""
+    `step` must change neither `w` nor `g`. Use NumPy only. The checks make one optimizer, call
+    `step` with each of their `gradients` in turn, and show the weights after each call."""
+_optimizer = partial(exercise, notes=_STEPS, driver=drivers.steps)
 
 
 def _mean_of(pairs: Sequence[tuple[Any, int]]) -> Any:
@@ -25,40 +27,10 @@ def _mean_of(pairs: Sequence[tuple[Any, int]]) -> Any:
     return accumulator.result()[0].numpy()
 
 
-def _accumulator(rng: Generator) -> Iterator[Case]:
-    for sizes, probes in [
-        ([[1, 3]], None),
-        ([[4, 4, 2]], None),
-        ([[2, 5, 1, 3]], None),
-        ([[3, 1], [2, 5]], m.STALE),
-    ]:
-        batches = [list(zip(numbers(rng, len(counts), 2), counts)) for counts in sizes]
-        right = [_mean_of(batch) for batch in batches]
-        unweighted = [_mean_of([(g, 1) for g, _ in batch]) for batch in batches]
-        summed = [mean * sum(counts) for mean, counts in zip(right, sizes)]
-        wrong = [
-            (m.MEAN_OF_MEANS, unweighted),
-            (m.MISSING_SCALE, summed),
-            (m.MISSING_SCALE, [mean * len(counts) for mean, counts in zip(unweighted, sizes)]),
-            (m.WRONG_COUNT, [total / len(counts) for total, counts in zip(summed, sizes)]),
-            (m.OVERWRITTEN, [batch[-1][0] for batch in batches]),
-            (m.OVERWRITTEN, [b[-1][0] * c[-1] / sum(c) for b, c in zip(batches, sizes)]),
-        ]
-        yield Case({"batches": batches}, right, wrong, probes)
-
-
-ACCUMULATOR = Exercise(
-    name="build_accumulator",
-    lesson="09_micro_batches",
-    title="A weighted gradient accumulator",
-    task="""
-        A batch is too large for memory, so it is run as micro-batches of unequal size. Each gives
-        the gradient of its own mean loss. Combine those into the gradient of the whole batch's
-        mean loss. Use NumPy only, and do not change the gradients that you are given.
-
-        For each of their `batches`, the checks call `add` with each (gradient, count) pair, then
-        `result`, then `reset`. They show the list of results.""",
-    starter='''
+@exercise(
+    "09_micro_batches",
+    "A weighted gradient accumulator",
+    '''
         import numpy as np
 
 
@@ -77,152 +49,140 @@ ACCUMULATOR = Exercise(
             def result(self):
                 """Return the gradient of the mean loss of all the examples so far."""
                 raise NotImplementedError''',
-    hints=[
-        "One example has gradient 8, and three more have mean gradient 0. What is the mean of all "
-        "four?",
-        "From a mean and a count you can get back the sum over those examples.",
-        "Two running totals are enough, and the only division is in `result`.",
-    ],
+    "One example has gradient 8, and three more have mean gradient 0. What is the mean of all "
+    "four?",
+    "From a mean and a count you can get back the sum over those examples.",
+    "Two running totals are enough, and the only division is in `result`.",
     driver=drivers.accumulate,
-    cases=_accumulator,
 )
+def build_accumulator(rng: Generator) -> Iterator[Case]:
+    """A batch is too large for memory, so it is run as micro-batches of unequal size. Each gives
+    the gradient of its own mean loss. Combine those into the gradient of the whole batch's
+    mean loss. Use NumPy only, and do not change the gradients that you are given.
+
+    For each of their `batches`, the checks call `add` with each (gradient, count) pair, then
+    `result`, then `reset`. They show the list of results.
+    """
+    for sizes in [[[2, 3]], [[4, 4, 2]], [[2, 5, 1, 3]], [[3, 1], [2, 5]]]:
+        batches = [list(zip(numbers(rng, len(counts), 2), counts)) for counts in sizes]
+        right = np.array([_mean_of(batch) for batch in batches])
+        unweighted = np.array([_mean_of([(g, 1) for g, _ in batch]) for batch in batches])
+        parts, total, last = len(sizes[0]), np.sum(sizes, 1)[:, None], np.array(sizes)[:, -1:]
+        latest = np.array([batch[-1][0] for batch in batches])
+        wrong = [(m.MEAN_OF_MEANS, unweighted), (m.MEAN_OF_MEANS, unweighted * parts / total)]
+        wrong += [(m.MISSING_SCALE, right * total), (m.MISSING_SCALE, unweighted * parts)]
+        wrong += [(m.WRONG_COUNT, right * total / n) for n in (parts, last, total + 1)]
+        wrong += [(m.OVERWRITTEN, latest), (m.OVERWRITTEN, latest * last / total)]
+        yield Case({"batches": batches}, list(right), wrong, m.STALE if sizes[1:] else None)
 
 
-def _moves(optimizer: Optimizer, gradients: Any) -> Any:
-    """How far each step of one of minigrad's optimizers moves the weights."""
-    w = mg.Variable(np.zeros_like(gradients[0]))
-    path = [w.numpy()]
-    for g in gradients:
-        optimizer.apply_gradients([(g, w)])
-        path.append(w.numpy())
-    return np.diff(path, axis=0)
+def _starter(name: str, *settings: str) -> str:
+    lines = [f"class {name}:", f"    def __init__(self, {', '.join(settings)}):"]
+    lines += [f"        self.{setting} = {setting}" for setting in settings]
+    step = blanks("step(self, w, g)", result="the new weights")
+    return "\n".join(["import numpy as np", "", "", *lines, "", step])
 
 
 def _stepping_case(
-    w: Any,
-    gradients: Any,
-    settings: dict[str, float],
-    right: Any,
-    wrong: list[tuple[Mistake, Any]],
-    probes: Mistake | None = None,
+    w: Any, gradients: Any, settings: dict[str, float], ours: Optimizer, wrong: Any, *rest: Any
 ) -> Case:
-    """A case made from the right moves and some wrong ones."""
-
-    def path(moves: Any) -> list[Any]:
-        return list(w + np.cumsum(moves, axis=0))
-
-    paths = [(mistake, path(moves)) for mistake, moves in [*wrong, (m.WRONG_SIGN, -right)]]
-    return Case({"w": w, "gradients": list(gradients), **settings}, path(right), paths, probes)
-
-
-def _momentum(rng: Generator) -> Iterator[Case]:
-    for count, size, lr, momentum in [(2, 1, 0.1, 0.9), (3, 2, 0.5, 0.6), (5, 3, 0.05, 0.8)]:
-        w, gradients = numbers(rng, size), numbers(rng, count, size)
-        right = _moves(mg.optim.SGD(lr, momentum=momentum), gradients)
-        late = np.concatenate([np.zeros((1, size)), right[:-1]])
-        wrong = [
-            (m.FORGETFUL, _moves(mg.optim.SGD(lr), gradients)),
-            (m.DAMPED, right * (1 - momentum)),
-            (m.OLD_VELOCITY, late),
-            (m.OLD_VELOCITY, late * momentum),
-        ]
-        yield _stepping_case(w, gradients, {"lr": lr, "momentum": momentum}, right, wrong)
+    """`ours` gives the right weights. `wrong` pairs mistakes with their steps, before `lr`."""
+    weights, path, lr = mg.Variable(w), [w], settings["lr"]
+    for g in gradients:
+        ours.apply_gradients([(g, weights)])
+        path.append(weights.numpy())
+    moves = np.diff(path, axis=0)
+    spoiled = [(m.WRONG_SIGN, -moves), (m.WRONG_RATE, moves / lr), (m.WRONG_RATE, moves * lr)]
+    spoiled += [(m.NO_UPDATE, 0 * moves), *[(mistake, -lr * steps) for mistake, steps in wrong]]
+    paths = [(mistake, w + np.cumsum(steps, axis=0)) for mistake, steps in spoiled]
+    paths += [(m.RETURNS_STEP, moves * factor) for factor in (1, -1, -1 / lr)]
+    return Case({"w": w, "gradients": list(gradients), **settings}, path[1:], paths, *rest)
 
 
-MOMENTUM = Exercise(
-    name="build_momentum",
-    lesson="11_optimizers",
-    title="SGD with momentum",
-    task=f"""
-        Keep a velocity, which starts at zero. At each step it keeps the fraction `momentum` of
-        itself and gains the whole new gradient. The weights then move against it, `lr` times as
-        far. This is PyTorch's form.
-        {_STEPS}""",
-    starter='''
-        import numpy as np
+def _fading(values: Any, kept: Any) -> Any:
+    """At each step, the sum of the values so far, each shrunk by `kept` for every step since."""
+    age = np.subtract.outer(*[np.arange(len(values))] * 2)
+    return np.tril(kept ** abs(age)) @ values
 
 
-        class Momentum:
-            def __init__(self, lr, momentum):
-                self.lr = lr
-                self.momentum = momentum
-
-            def step(self, w, g):
-                """Return the new weights."""
-                raise NotImplementedError''',
-    hints=[
-        "With a gradient of 1 each time and momentum 0.9, the velocity goes 1, 1.9, 2.71.",
-        "The velocity must outlive the call, so it belongs on self. The number 0 will do to start.",
-    ],
-    driver=drivers.steps,
-    cases=_momentum,
+@_optimizer(
+    "11_optimizers",
+    "SGD with momentum",
+    _starter("Momentum", "lr", "momentum"),
+    "With a gradient of 1 each time and momentum 0.9, the velocity goes 1, 1.9, 2.71.",
+    "The velocity must outlive the call, so it belongs on self. The number 0 will do to start.",
 )
+def build_momentum(rng: Generator) -> Iterator[Case]:
+    """Keep a velocity, which starts at zero. At each step it keeps the fraction `momentum` of
+    itself and gains the whole new gradient. The weights then move against it, `lr` times as
+    far. This is PyTorch's form.
+    """
+    for count, size, lr, momentum in [(2, 1, 0.1, 0.9), (3, 2, 0.5, 0.6), (5, 3, 0.05, 0.8)]:
+        w, g = numbers(rng, size), numbers(rng, count, size)
+        right = _fading(g, momentum)
+        wrong = [(m.FORGETFUL, g), (m.DAMPED, right * (1 - momentum))]
+        wrong += [(m.OLD_VELOCITY, (right - g) / n) for n in (1, momentum)]
+        others = [_fading(g, kept) for kept in (1, 1 - momentum, -momentum)]
+        others += [right * momentum, others[0] * momentum, g + momentum * right]
+        others.append(g + momentum * np.vstack([0 * w, g[:-1]]))
+        wrong += [(m.WRONG_VELOCITY, velocity) for velocity in others]
+        ours = mg.optim.SGD(lr, momentum=momentum)
+        yield _stepping_case(w, g, {"lr": lr, "momentum": momentum}, ours, wrong)
 
 
-def _adam(rng: Generator) -> Iterator[Case]:
-    # One step, then several, and only then an epsilon large enough to matter.
+def _wrong_adams(g: Any, betas: tuple[float, float], eps: float) -> Iterator[tuple[Any, Any]]:
+    """Each mistake in the first running mean, in the second, and in both."""
+    t = np.arange(1, len(g) + 1)[:, None]
+
+    def means(x: Any, beta: float, other: float) -> Iterator[tuple[Any, Any]]:
+        mean, weight = _fading(x, beta) * (1 - beta), 1 - beta**t
+        yield None, mean / weight
+        yield m.NO_BIAS_CORRECTION, mean
+        yield from ((m.STEP_COUNT, mean / (1 - beta**n)) for n in (1, t - 1, t + 1))
+        yield from ((m.FORGETFUL, x * n) for n in (1, (1 - beta) / weight))
+        yield m.SHARES_SWAPPED, _fading(x, 1 - beta) * beta / weight
+        yield m.BETAS_SWAPPED, _fading(x, other) * (1 - other) / (1 - other**t)
+        yield m.BETAS_SWAPPED, mean / (1 - other**t)
+        kept = np.cumprod(beta / weight, axis=0)
+        yield m.CORRECTION_KEPT, kept * np.cumsum(x * (1 - beta) / weight / kept, axis=0)
+
+    firsts, seconds = list(means(g, *betas)), list(means(g * g, *betas[::-1]))
+    for (mistake, first), (_, second) in zip(firsts[1:], seconds[1:]):
+        for top, bottom in (first, second), (first, seconds[0][1]), (firsts[0][1], second):
+            yield mistake, top / (bottom**0.5 + eps)
+    yield m.NO_ROOT, firsts[0][1] / (seconds[0][1] + eps)
+
+
+@_optimizer(
+    "11_optimizers",
+    "Adam",
+    _starter("Adam", "lr", "beta1", "beta2", "eps"),
+    "Whatever the size of the gradient, the first step should move each weight by about lr.",
+    "Feed a running mean the value 1, again and again. After t steps it holds 1 - beta ** t, "
+    "where the true mean is 1.",
+    "Keep three things on self: both means, uncorrected, and the number of steps so far.",
+)
+def build_adam(rng: Generator) -> Iterator[Case]:
+    """Keep two running means, which start at zero: one of the gradient and one of its square. At
+    each step they keep the fractions `beta1` and `beta2` of themselves, and take the rest
+    from the new value. Correct each for having started at zero.
+
+    The weights move against the first corrected mean, times `lr`, and divided by the sum of
+    `eps` and the root of the second. This is PyTorch's form.
+    """
+    # Each case brings in one more part of the formula. Only the last has an eps that matters.
     for count, size, beta1, beta2, eps, probes in [
-        (1, 2, 0.9, 0.999, 1e-8, None),
-        (2, 1, 0.9, 0.999, 1e-8, m.CORRECTION_KEPT),
-        (3, 2, 0.5, 0.9, 1e-8, m.CORRECTION_KEPT),
-        (6, 2, 0.8, 0.95, 1e-8, m.CORRECTION_KEPT),
+        (1, 2, 0.0, 0.0, 1e-8, m.WRONG_UPDATE),
+        (3, 2, 0.9, 0.0, 1e-8, m.FIRST_MEAN),
+        (2, 1, 0.9, 0.999, 1e-8, m.SECOND_MEAN),
+        (3, 2, 0.6, 0.9, 1e-8, m.SECOND_MEAN),
+        (6, 2, 0.8, 0.95, 1e-8, None),
         (2, 1, 0.9, 0.99, 0.5, m.EPSILON),
     ]:
-        w, gradients = numbers(rng, size), numbers(rng, count, size)
-        right = _moves(mg.optim.Adam(0.1, betas=(beta1, beta2), eps=eps), gradients)
-        afresh = _moves(mg.optim.Adam(0.1, betas=(0, 0), eps=eps), gradients)
-        # What the first and the second running mean, left uncorrected, do to the size of step t.
-        t = np.arange(1, count + 2)[:, None]
-        first, second = 1 - beta1**t, (1 - beta2**t) ** -0.5
-        both = first * second
-        wrong = [
-            (m.NO_BIAS_CORRECTION, right * both[:-1]),
-            (m.NO_BIAS_CORRECTION, right * first[:-1]),
-            (m.NO_BIAS_CORRECTION, right * second[:-1]),
-            (m.STEP_COUNT, right * both[:-1] / both[0]),
-            (m.STEP_COUNT, right * both[:-1] / both[1:]),
-            (m.STEP_COUNT, right * np.nan),  # t = 0 divides by zero
-            (m.FORGETFUL, afresh),
-            (m.FORGETFUL, afresh * both[0] / both[:-1]),
-        ]
-        if probes == m.EPSILON:
-            wrong = []
-        settings = {"lr": 0.1, "beta1": beta1, "beta2": beta2, "eps": eps}
-        yield _stepping_case(w, gradients, settings, right, wrong, probes)
-
-
-ADAM = Exercise(
-    name="build_adam",
-    lesson="11_optimizers",
-    title="Adam",
-    task=f"""
-        Keep two running means, which start at zero: one of the gradient and one of its square. At
-        each step they keep the fractions `beta1` and `beta2` of themselves, and take the rest
-        from the new value. Correct each for having started at zero.
-
-        The weights move against the first corrected mean, times `lr`, and divided by the sum of
-        `eps` and the root of the second. This is PyTorch's form.
-        {_STEPS}""",
-    starter='''
-        import numpy as np
-
-
-        class Adam:
-            def __init__(self, lr, beta1, beta2, eps):
-                self.lr = lr
-                self.beta1 = beta1
-                self.beta2 = beta2
-                self.eps = eps
-
-            def step(self, w, g):
-                """Return the new weights."""
-                raise NotImplementedError''',
-    hints=[
-        "Whatever the size of the gradient, the first step should move each weight by about lr.",
-        "Feed a running mean the value 1, again and again. After t steps it holds 1 - beta ** t, "
-        "where the true mean is 1.",
-        "Keep three things on self: both means, uncorrected, and the number of steps so far.",
-    ],
-    driver=drivers.steps,
-    cases=_adam,
-)
+        w, g, lr = numbers(rng, size), numbers(rng, count, size), 0.1 if count < 6 else 0.3
+        settings = {"lr": lr, "beta1": beta1, "beta2": beta2, "eps": eps}
+        ours = mg.optim.Adam(lr, betas=(beta1, beta2), eps=eps)
+        with np.errstate(all="ignore"):  # some mistakes divide by zero
+            wrong = _wrong_adams(g, (beta1, beta2), eps)
+            case = _stepping_case(w, g, settings, ours, wrong, probes, probes == m.EPSILON)
+        yield case

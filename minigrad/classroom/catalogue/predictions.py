@@ -25,13 +25,17 @@ def _prediction(
     """Each question is an expression to evaluate after `code`, with some wrong answers to it."""
     code = cleandoc(code)
 
+    def as_given(value: Any) -> Any:
+        return drivers.answer(lambda: {"": value}, "")
+
     def cases(rng: Generator) -> Iterator[Case]:
         names: dict[str, Any] = {"mg": mg, "np": np}
         with warnings.catch_warnings(action="ignore", category=mg.StaleGradientWarning):
             exec(code, names)
             answers = [eval(question, names) for question in questions]
         for (question, wrong), right in zip(questions.items(), answers):
-            yield Case({"question": question}, right, [*wrong, (m.UNANSWERED, "...")])
+            known = [(mistake, as_given(value)) for mistake, value in wrong]
+            yield Case({"question": question}, as_given(right), [*known, (m.UNANSWERED, "...")])
 
     blanks = "".join(f'        "{question}": ...,\n' for question in questions)
     return Exercise(
@@ -39,6 +43,7 @@ def _prediction(
         starter=f'def predict():\n    """Replace each ... with your answer."""\n    return {{\n'
         f"{blanks}    }}",
         secret=True,
+        cap=0.5,
         driver=drivers.answer,
         cases=cases,
         **details,

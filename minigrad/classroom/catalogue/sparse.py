@@ -10,9 +10,9 @@ from numpy.random import Generator
 import minigrad as mg
 from minigrad.classroom import drivers
 from minigrad.classroom import mistakes as m
-from minigrad.classroom.cases import numbers, rule_case
-from minigrad.classroom.catalogue.rules import UPSTREAM, starter
-from minigrad.classroom.exercise import Case, Exercise, Mistake
+from minigrad.classroom.cases import exercise, numbers, rule_case
+from minigrad.classroom.catalogue.rules import rule, starter
+from minigrad.classroom.exercise import Case, Mistake
 from minigrad.optim import clipping
 
 
@@ -30,110 +30,73 @@ def _badly_merged(indices: Any, values: Any, right: Any) -> list[tuple[Mistake, 
     return [(m.ROWS_OVERWRITTEN, last), (m.ROWS_OVERWRITTEN, first), (m.AVERAGED, right / uses)]
 
 
-def _gather(rng: Generator) -> Iterator[Case]:
-    def case(ids: Any, rows: int, width: int, probes: Mistake | None = None) -> Case:
+@rule(
+    "10_sparse_gradients",
+    "The backward rule of a row lookup",
+    starter("gather_backward(g, table, indices)", "grad_table"),
+    "Row i of the output is a copy of one row of the table. Where does g[i] belong?",
+    "Rows that were never looked up get zeros. A row that was looked up twice is fan-out.",
+    "A plain Python loop over the indices is enough. For speed, read about np.add.at.",
+)
+def rule_gather(rng: Generator) -> Iterator[Case]:
+    """The forward pass is `out = table[indices]`, for a matrix and an array of row numbers. A row
+    number may repeat, and may be negative. Only the table gets a gradient, a dense one.
+    """
+
+    def case(ids: Any, rows: int, width: int, *edge: Any) -> Case:
         table, wrong = numbers(rng, rows, width), partial(_badly_merged, ids)
-        return rule_case(rng, mg.gather, {"table": table}, {"indices": ids}, wrong, probes)
+        return rule_case(rng, mg.gather, {"table": table}, {"indices": ids}, wrong, *edge)
 
     for count, rows, width in [(2, 2, 1), (3, 3, 2), (5, 4, 2), (7, 5, 3)]:
         yield case(_repeating(rng, count, rows), rows, width)
-    yield case(np.array([2, -1, 0]), 3, 2, m.NEGATIVE_INDEX)
+    yield case(np.array([1, 0, 1, 1]), 4, 2)
+    yield case(np.array([2, -1, 0]), 3, 2, m.NEGATIVE_INDEX, True)
 
 
-GATHER = Exercise(
-    name="rule_gather",
-    lesson="10_sparse_gradients",
-    title="The backward rule of a row lookup",
-    task=f"""
-        The forward pass is `out = table[indices]`, for a matrix and an array of row numbers. A row
-        number may repeat, and may be negative. Only the table gets a gradient, a dense one.
-        {UPSTREAM}""",
-    starter=starter("gather_backward(g, table, indices)", "grad_table"),
-    hints=[
-        "Row i of the output is a copy of one row of the table. Where does g[i] belong?",
-        "Rows that were never looked up get zeros. A row that was looked up twice is fan-out.",
-        "A plain Python loop over the indices is enough. For speed, read about np.add.at.",
-    ],
-    cases=_gather,
+@exercise(
+    "10_sparse_gradients",
+    "Merge the rows of a sparse gradient",
+    starter("merge_rows(indices, values, row_count)", "(rows, slices)"),
+    "Write out the dense gradient for indices [3, 1, 3]. What is in row 3?",
+    "Turn negative indices into ordinary ones first, or -1 and the last row will stay apart.",
+    "Keep a dict from each row number to its total so far, and sort its keys at the end.",
+    parts=["rows", "slices"],
 )
+def build_merge_rows(rng: Generator) -> Iterator[Case]:
+    """A sparse gradient lists slices: `values[i]` belongs to row `indices[i]` of a table with
+    `row_count` rows. An index may repeat, and a negative one counts from the end.
 
+    Return the same gradient with each of those rows listed once: the row numbers, from 0 up
+    and in increasing order, and one slice for each. Use NumPy only, and change none of the
+    arguments.
+    """
 
-def _merge_rows(rng: Generator) -> Iterator[Case]:
     def case(indices: Any, rows: int, width: int, probes: Mistake | None = None) -> Case:
         values = numbers(rng, len(indices), width)
         merged = mg.IndexedSlices(values, indices, (rows, width)).coalesce()
-        kept = merged.indices.numpy()
-        spoiled = _badly_merged(indices, values, merged.to_dense().numpy())
-        wrong: list[Any] = [(mistake, (kept, dense[kept])) for mistake, dense in spoiled]
+        kept, dense = merged.indices.numpy(), merged.to_dense().numpy()
+        spoiled = _badly_merged(indices, values, dense)
+        wrong: list[Any] = [(mistake, (kept, table[kept])) for mistake, table in spoiled]
         if probes is None:
-            wrong.append((m.NOT_MERGED, (indices, values)))
-            wrong.append((m.NOT_MERGED, (np.sort(indices), values)))
-            wrong.append((m.NOT_MERGED, (list(dict.fromkeys(indices)), values)))
+            orders = indices, np.sort(indices), list(dict.fromkeys(indices)), kept[::-1]
+            wrong += [(m.NOT_MERGED, (order, dense[order])) for order in orders]
+            wrong.append((m.MADE_DENSE, (np.arange(rows), dense)))
         inputs = {"indices": indices, "values": values, "row_count": rows}
-        return Case(inputs, (kept, merged.values.numpy()), wrong, probes)
+        return Case(inputs, (kept, dense[kept]), wrong, probes, minor=probes is not None)
 
     yield case(_repeating(rng, 2, 3), 3, 1)
     yield case(np.array([3, 1, 3]), 4, 2)
-    yield case(_repeating(rng, 5, 4), 4, 2)
+    yield case(np.array([8, 0, 8, 1, 8]), 9, 2)
     yield case(_repeating(rng, 8, 50), 50, 2)
     yield case(np.array([2, -1, 0]), 3, 2, m.NEGATIVE_INDEX)
+    cancelling = {"indices": np.array([1, 1]), "values": np.array([[2.0], [-2.0]]), "row_count": 2}
+    yield Case(cancelling, ([1], [[0.0]]), probes=m.ZERO_ROW, minor=True)
 
 
-MERGE_ROWS = Exercise(
-    name="build_merge_rows",
-    lesson="10_sparse_gradients",
-    title="Merge the rows of a sparse gradient",
-    task="""
-        A sparse gradient lists slices: `values[i]` belongs to row `indices[i]` of a table with
-        `row_count` rows. An index may repeat, and a negative one counts from the end.
-
-        Return the same gradient with each of those rows listed once: the row numbers, from 0 up
-        and in increasing order, and one slice for each. Use NumPy only, and change none of the
-        arguments.""",
-    starter=starter("merge_rows(indices, values, row_count)", "(rows, slices)"),
-    hints=[
-        "Write out the dense gradient for indices [3, 1, 3]. What is in row 3?",
-        "Turn negative indices into ordinary ones first, or -1 and the last row will stay apart.",
-        "Keep a dict from each row number to its total so far, and sort its keys at the end.",
-    ],
-    parts=["rows", "slices"],
-    cases=_merge_rows,
-)
-
-
-def _clipping(rng: Generator) -> Iterator[Case]:
-    def case(indices: Any, values: Any, limit: float) -> Case:
-        gradient = mg.IndexedSlices(values, indices, (indices.max() + 1, values.shape[1]))
-        dense, unmerged = gradient.to_dense().numpy(), np.linalg.norm(values)
-        wrong = [
-            (m.CLIPPED_UNMERGED, dense * limit / unmerged),
-            (m.SCALED_UP, dense * limit / np.linalg.norm(dense)),
-            (m.NOT_CLIPPED, dense),
-        ]
-        right = clipping.by_norm([gradient], limit)[0].numpy()
-        return Case({"indices": indices, "values": values, "limit": limit}, right, wrong)
-
-    # Slices of one sign add up to more than their stored norm suggests.
-    for count, rows, width, limit in [(2, 2, 1, 1.0), (3, 3, 2, 1.5), (5, 4, 2, 0.5)]:
-        values = numbers(rng, count, width, positive=True) + 1
-        yield case(_repeating(rng, count, rows), values, limit)
-    # These nearly cancel, so the true norm is within the limit.
-    row = numbers(rng, 2, positive=True) + 1
-    yield case(np.array([1, 1]), np.array([row, 0.3 - row]), 1.0)
-
-
-CLIPPING = Exercise(
-    name="repair_clipping",
-    lesson="10_sparse_gradients",
-    title="Clipping that misses its limit",
-    task="""
-        `clip` should scale a sparse gradient down just enough that its norm is at most `limit`,
-        exactly as for the dense form. It works on most batches. But when a word occurs twice in a
-        batch, the result can have a norm well above the limit. Repair it.
-
-        The checks make `gradient` an `mg.IndexedSlices` from their `indices` and `values`, and
-        show your result in its dense form.""",
-    starter='''
+@exercise(
+    "10_sparse_gradients",
+    "Clipping that misses its limit",
+    '''
         import numpy as np
 
 
@@ -143,12 +106,40 @@ CLIPPING = Exercise(
             if norm > limit:
                 return gradient * (limit / norm)
             return gradient''',
-    hints=[
-        "Take the slices [3] and [4], both for row 0. What norm does the code find? What is the "
-        "norm of the dense form?",
-        "The stored slices give the right norm only if no row appears twice.",
-        "Look through the methods of mg.IndexedSlices for one that lists each row once.",
-    ],
+    "Take the slices [3] and [4], both for row 0. What norm does the code find? What is the "
+    "norm of the dense form?",
+    "The stored slices give the right norm only if no row appears twice.",
+    "Look through the methods of mg.IndexedSlices for one that lists each row once.",
     driver=drivers.sparse,
-    cases=_clipping,
 )
+def repair_clipping(rng: Generator) -> Iterator[Case]:
+    """`clip` should scale a sparse gradient down just enough that its norm is at most `limit`,
+    exactly as for the dense form. It works on most batches. But when a word occurs twice in a
+    batch, the result can have a norm well above the limit. Repair it.
+
+    The checks make `gradient` an `mg.IndexedSlices` from their `indices` and `values`, and
+    show your result in its dense form.
+    """
+
+    def case(indices: Any, values: Any, limit: float) -> Case:
+        gradient = mg.IndexedSlices(values, indices, (indices.max() + 1, values.shape[1]))
+        dense, norm = gradient.to_dense().numpy(), np.linalg.norm
+        by_row = norm(dense, axis=1, keepdims=True).clip(limit)
+        others = norm(dense) ** 2, abs(dense).sum(), abs(dense).max(), norm(dense, 2), by_row
+        wrong = [
+            (m.CLIPPED_UNMERGED, dense * limit / norm(values)),
+            (m.SCALED_UP, dense * limit / norm(dense)),
+            (m.NOT_CLIPPED, dense),
+            *[(m.WRONG_NORM, dense * limit / size) for size in (*others, norm(dense.sum(0)))],
+            (m.WRONG_NORM, dense.clip(-limit, limit)),
+        ]
+        right = clipping.by_norm([gradient], limit)[0].numpy()
+        return Case({"indices": indices, "values": values, "limit": limit}, right, wrong)
+
+    # Slices of one sign add up to more than their stored norm suggests.
+    for indices, limit in [([0, 1, 0], 0.8), ([2, 0, 2, 1], 1.5), ([3, 1, 1, 0, 3], 0.5)]:
+        yield case(np.array(indices), numbers(rng, len(indices), 2, positive=True) + 1, limit)
+    # These nearly cancel, so the true norm is just within the limit, and then just over it.
+    row = numbers(rng, 2, positive=True) + 1
+    for limit in (0.43, 0.42):
+        yield case(np.array([1, 1]), np.array([row, 0.3 - row]), limit)

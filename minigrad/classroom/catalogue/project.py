@@ -1,0 +1,350 @@
+"""Build your own engine, in stages. Each case is a few lines that use the student's own names.
+
+In a case, `a`, `b` and `g` are (2, 3) arrays, `v` is (3,) and `w` is (3, 2). The same letter in
+upper case is a tensor of that array.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from textwrap import indent
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+import minigrad as mg
+from minigrad.classroom import drivers
+from minigrad.classroom import mistakes as m
+from minigrad.classroom.cases import blanks, exercise, numbers, vjp
+from minigrad.classroom.exercise import Case
+
+_stage = partial(exercise, "project", notes="Use NumPy only.", driver=drivers.program)
+_SHAPES = {"a": (2, 3), "b": (2, 3), "g": (2, 3), "v": (3,), "w": (3, 2)}
+
+
+def _cases(rng: Generator, *rows: tuple[Any, ...]) -> Iterator[Case]:
+    """A row has what it probes, its code, the right value's formula, and mistakes with theirs.
+
+    In a formula, `d("A * B", g)` is what minigrad passes back to each tensor, in order of name.
+    """
+    names: dict[str, Any] = {name: numbers(rng, *shape) for name, shape in _SHAPES.items()}
+
+    def tensors(code: str) -> list[str]:
+        return sorted(set(re.findall(r"\b[ABVW]\b", code)))
+
+    def d(code: str, g: Any = None) -> Any:
+        forward = eval(f"lambda {', '.join(tensors(code))}: {code}", names)
+        return vjp(forward, g, *(names[name.lower()] for name in tensors(code)))
+
+    names |= {"np": np, "mg": mg, "d": d, "trained": _trained}
+    for probes, code, right, *wrong in rows:
+        code = "".join(f"{name} = Tensor({name.lower()})\n" for name in tensors(code)) + code
+        inputs = {name: names[name] for name in _SHAPES if re.search(rf"\b{name}\b", code)}
+        known = [(mistake, eval(formula, names)) for mistake, formula in wrong]
+        yield Case(inputs | {"code": code}, eval(right, names), known, probes)
+
+
+@_stage(
+    "Your engine: a tensor that records",
+    "import itertools\n\nimport numpy as np\n\nclock = itertools.count()\n\n\nclass Tensor:\n"
+    "    __array_ufunc__ = None  # has NumPy leave `array * tensor` to your __rmul__\n\n"
+    + blanks("__init__(self, value, op=None, inputs=(), extra=None)", "__add__(self, other)"),
+    "Write one helper that wraps the operands, computes with their values and makes the result.",
+    "Python turns 2 * x into x.__rmul__(2). The others are __radd__ and __rmatmul__.",
+)
+def engine_1_tensor(rng: Generator) -> Iterator[Case]:
+    """A `Tensor` holds:
+
+        value    its own copy of the numbers, as a NumPy array of floats
+        op       the name of the op that made it, or None for a leaf
+        inputs   the tensors that went into that op, from left to right
+        extra    anything else that the op needs to remember
+        grad     None, for now
+        time     next(clock), so that a result is always newer than its inputs
+
+    Give it the ops `x + y`, `x * y`, `x @ y`, `x.relu()` and `x.sum()`, which sums everything.
+    Their names are "add", "multiply", "matmul", "relu" and "sum". Each returns a new tensor. A
+    number or an array on either side of an operator is first made a leaf.
+    """
+    ops = "A + B, A * B, A @ W, (A * Tensor(0.1)).relu(), A.sum()"
+    values = "a + b, a * b, a @ w, a.clip(0) / 10, a.sum()"
+    return _cases(
+        rng,
+        (m.NOT_KEPT, "A.value, A.op, len(A.inputs), A.extra, A.grad", "a, None, 0, None, None"),
+        (m.NOT_KEPT, "c = a.copy()\nt = Tensor(c)\nc[0] = 0\nt.value", "a"),
+        (m.NOT_KEPT, "t = Tensor([1], 'op', [A], 7)\nt.value.dtype == float, t.extra", "True, 7"),
+        (m.WRONG_FORWARD, f"[t.value for t in ({ops})]", values),
+        (m.NOT_RECORDED, f"[t.op for t in ({ops})]", "'add multiply matmul relu sum'.split()"),
+        (m.NOT_RECORDED, "[list(t.inputs) == [A, B] for t in (A + B, A * B)]", "True, True"),
+        (m.NOT_RECORDED, "list((A @ W).inputs) == [A, W]", "True"),
+        (m.NOT_RECORDED, "[*A.relu().inputs, *B.sum().inputs] == [A, B]", "True"),
+        (m.NOT_KEPT, "A.time < B.time < (A + B).time", "True"),
+        (m.NOT_WRAPPED, "[t.inputs[1].value for t in (A + 2, A * b, A @ w)]", "2, b, w"),
+        (m.NOT_WRAPPED, "[t.value for t in (2 + A, b * A, w @ A)]", "2 + a, b * a, w @ a"),
+        (m.NOT_RECORDED, "[A in t.inputs for t in (2 + A, b * A)]", "True, True"),
+        (m.NOT_RECORDED, "t = w @ A\nt.op, [x.value for x in t.inputs]", "'matmul', [w, a]"),
+    )
+
+
+_OPS = ["add", "multiply", "matmul", "relu", "sum"]
+
+
+@_stage(
+    "Your engine: the local rules",
+    blanks(*(f"{op}_rule(out, g)" for op in _OPS))
+    + "\n".join(["\n\n\nRULES = {", *(f'    "{op}": {op}_rule,' for op in _OPS), "}"]),
+    "A rule finds what the forward pass saw in out.inputs: x, y = out.inputs.",
+    "Write one helper that sums a gradient down to a shape, for both add and multiply.",
+    after=[engine_1_tensor],
+)
+def engine_2_rules(rng: Generator) -> Iterator[Case]:
+    """Write the local rule of each op. It gets the op's result, the tensor `out`, and the upstream
+    gradient, the array `g`. It returns a list with one array for each of `out.inputs`, in that
+    input's shape, and changes nothing.
+
+    `+` and `*` broadcast. `@` is only for matrices. ReLU's slope at 0 is 0.
+    """
+
+    def row(probes: m.Mistake, op: str, code: str, g: str = "g") -> tuple[Any, ...]:
+        right, ignored = f"d({code!r}, {g})", f"d({code!r}, np.ones_like({g}))"
+        wrong = (m.UPSTREAM_IGNORED, ignored), (m.SWAPPED, f"{right}[::-1]")
+        return probes, f"RULES[{op!r}]({code}, {g})", right, *wrong[: 1 + (op == "multiply")]
+
+    return _cases(
+        rng,
+        row(m.WRONG_SLOPE, "add", "A + B"),
+        row(m.WRONG_SLOPE, "multiply", "A * B"),
+        row(m.WRONG_SLOPE, "relu", "A.relu()"),
+        row(m.WRONG_SLOPE, "sum", "A.sum()", "np.array(1.5)"),
+        row(m.WRONG_SLOPE, "matmul", "A @ W", "g[:, :2]"),
+        row(m.BROADCAST, "add", "A + V"),
+        (m.BROADCAST, "RULES['add'](Tensor(2) + A, g)", "g.sum(), g"),
+        (m.BROADCAST, "RULES['add'](Tensor([v]) + A, g)", "[g.sum(0)], g"),
+        (
+            m.BROADCAST,
+            "RULES['multiply'](Tensor(a[:, :1]) * V, g)",
+            "(g @ v)[:, None], a[:, 0] @ g",
+        ),
+        (m.KINK, "RULES['relu'](Tensor([0, 0.01, -0.01]).relu(), v)", "[v * [0, 1, 0]]"),
+    )
+
+
+_LADDER = """\
+class Counted(list):
+    def __iter__(self):
+        return visits.append(1) or super().__iter__()
+visits, t = [], A
+for _ in range(10):
+    t = t.relu() + t
+    t.inputs = Counted(t.inputs)
+sweep(t)
+len(visits) < 500"""
+
+
+@_stage(
+    "Your engine: the reverse sweep",
+    blanks("sweep(target, since=0)"),
+    "First collect the tensors behind the target, with a list of those still to visit.",
+    "Whatever uses a tensor is newer than it. So newest first, each total is whole in its turn.",
+    after=[engine_1_tensor, engine_2_rules],
+)
+def engine_3_sweep(rng: Generator) -> Iterator[Case]:
+    """Return a dict from `target`, and from each tensor behind it, to its gradient. The target's
+    own is all ones. Look each rule up in `RULES`, and run it once for each tensor. A graph can be
+    thousands of ops deep. Leave `.grad` alone.
+
+    Keep a tensor's first contribution as it is, and add later ones with `+`, never with `+=`.
+    A tensor whose `time` is below `since` gets its gradient but, like a leaf, passes nothing on.
+    """
+    fork = "t = A * B\nsweep(({}).sum())[A]"
+    late = "t = A * B\nu = t * t\ntotals = sweep(u * 2, u.time)\n"
+    odd = "RULES['odd'] = lambda out, g: ['as it is']\n"
+    probe = "RULES['fork'] = lambda out, g: calls.append(1) or [g, g]\ncalls, t = [], A\n"
+    probe += "for _ in range(8):\n    t = Tensor(a, 'fork', [t, t])\n"
+    return _cases(
+        rng,
+        (m.CHAIN_RULE, "t = A * B\nfound = sweep(t)\nfound[t], found[A], found[B]", "a**0, b, a"),
+        (m.SWEEP_ORDER, "sweep((A @ W).relu().sum())[W]", "d('(a @ W).relu().sum()')[0]"),
+        (m.OVERWRITTEN, "sweep(A * A)[A]", "2 * a"),
+        (m.TOO_EARLY, fork.format("t * (t + 1)"), "(2 * a * b + 1) * b"),
+        (m.TOO_EARLY, fork.format("(t + 1) * 2 * t"), "(4 * a * b + 2) * b"),
+        (m.EVERY_PATH, probe + "sweep(t)\nlen(calls)", "8"),
+        (m.EVERY_PATH, _LADDER, "True"),
+        (m.SHARED_ARRAY, probe + "totals = sweep(t)\ntotals[t], totals[A]", "a**0, 256 * a**0"),
+        (m.SHARED_ARRAY, odd + "sweep(Tensor(a, 'odd', [A]))[A]", "'as it is'"),
+        (m.SINCE, late + "totals[t], A in totals", "4 * a * b, False"),
+        (m.WRONG_HOME, "sweep(A * A)\nA.grad is None", "True"),
+        (m.RECURSION, "t = V\nfor _ in range(1200):\n    t = t + 1\nsweep(t)[V]", "v**0"),
+    )
+
+
+@_stage(
+    "Your engine: backward() and a tape",
+    f"{blanks('backward(loss)')}\n\n\nclass Tape:\n"
+    + blanks("__enter__(self)", "__exit__(self, *error)", "gradient(self, target, sources)"),
+    "Both are a few lines around sweep. `with Tape() as tape` gets what __enter__ returns.",
+    "A tape needs only two readings of the clock. One of them is sweep's `since`.",
+    after=[*engine_3_sweep.after, engine_3_sweep],
+)
+def engine_4_styles(rng: Generator) -> Iterator[Case]:
+    """Put both styles on your sweep.
+
+    `backward(loss)` adds each leaf's gradient to its `.grad`: as it is if that is None, and
+    otherwise with `+`. Other tensors keep None.
+
+    `tape.gradient(target, sources)` returns a list with each source's gradient, and leaves `.grad`
+    alone. Only ops that ran inside `with Tape() as tape:` count. A source that those do not
+    connect to the target gets None. It can be asked inside the block, or after it.
+    """
+    early = "tape = Tape()\nt = A * B\nwith tape:\n    u = t * A\n"
+    taped = "with Tape() as tape:\n    loss = (A * B).sum()\n"
+    return _cases(
+        rng,
+        (m.WRONG_HOME, "t = A * B\nbackward(t.sum())\nA.grad, B.grad, t.grad", "b, a, None"),
+        (m.OVERWRITTEN, "backward((A * b).sum())\nbackward((A * g).sum())\nA.grad", "b + g"),
+        (m.SHARED_ARRAY, "A.grad = g\nbackward(A.sum())\nA.grad", "g + 1"),
+        (m.TAPE_RESULT, taped + "tape.gradient(loss, [B, A])", "a, b"),
+        (m.TAPE_STORES, taped + "A.grad = g\ntape.gradient(loss, [A]), A.grad", "[b], g"),
+        (m.TAPE_RESULT, taped + "    found = tape.gradient(loss, [A])\nfound", "[b]"),
+        (m.TAPE_LIMITS, taped + "tape.gradient(loss, [V, A])", "None, b"),
+        (m.TAPE_LIMITS, taped + "tape.gradient(loss.relu(), [A, B])", "None, None"),
+        (m.TAPE_LIMITS, early + "tape.gradient(u, [A, t, B])", "a * b, a, None"),
+    )
+
+
+@_stage(
+    "Your engine: sparse gather",
+    "class Rows:\n    __array_ufunc__ = None  # has NumPy leave `array + rows` to your __radd__\n\n"
+    "    def __init__(self, shape, indices, values):\n"
+    "        self.shape, self.indices, self.values = shape, indices, values\n\n"
+    f"{blanks('dense(self)', '__add__(self, other)', '__radd__(self, other)')}\n\n\n"
+    f"{blanks('gather_rule(out, g)', 'gather(table, indices)')}\n\n\n"
+    'RULES["gather"] = gather_rule',
+    "The indices are no tensor and get no gradient. Keep them in the result's `extra`.",
+    "The rule needs no arithmetic: g already has one slice for each index.",
+    after=[*engine_4_styles.after, engine_4_styles],
+)
+def engine_5_gather(rng: Generator) -> Iterator[Case]:
+    """`gather(table, indices)` is the op "gather": the rows of a leaf `table`, by a list of row
+    numbers that may repeat. Its rule gives a `Rows`, in which `values[i]` belongs to row
+    `indices[i]`, so that a large table's gradient stays small.
+
+    `rows.dense()` is the array that it stands for. Two `Rows` add up to a new `Rows` that lists the
+    slices of both. With an array on either side, the sum is an array.
+    """
+    rows, dense = "Rows((3, 3), np.array([2, 0]), a)", "np.array([a[1], 0 * v, a[0]])"
+    twice = "backward((gather(W, [0, 2]) * gather(W, [1, 2])).sum())\n"
+    return _cases(
+        rng,
+        (m.WRONG_FORWARD, "gather(W, [2, 0, 2]).value", "w[[2, 0, 2]]"),
+        (m.NOT_RECORDED, "t = gather(W, [1])\nt.op, list(t.inputs) == [W]", "'gather', True"),
+        (m.ROWS_MISPLACED, f"{rows}.dense()", dense),
+        (m.ROWS_OVERWRITTEN, "Rows((2, 3), np.array([1, 1]), a).dense()", "[0 * v, a.sum(0)]"),
+        (m.MADE_DENSE, f"r = {rows}\ntype(r + r) is Rows, len(r.values)", "True, 2"),
+        (m.ROWS_MISPLACED, f"r = {rows}\nr + w @ b, w @ b + r", f"[{dense} + w @ b] * 2"),
+        (m.MADE_DENSE, twice + "type(W.grad) is Rows", "True"),
+        (m.ROWS_MISPLACED, twice + "W.grad.dense()", "w[[1, 0, 2]] * [[1], [1], [2]]"),
+    )
+
+
+@_stage(
+    "Your engine: an optimizer",
+    "class SGD:\n"
+    + blanks("__init__(self, parameters, lr, momentum)", "apply_gradients(self, pairs)")
+    + f"\n\n{blanks('step(self)', 'zero_grad(self)')}",
+    "Keep a dict from each parameter to its velocity.",
+    "step is one call of apply_gradients.",
+    after=[*engine_5_gather.after, engine_5_gather],
+)
+def engine_6_optimizer(rng: Generator) -> Iterator[Case]:
+    """Write SGD with momentum, for both styles. Each parameter's velocity starts at zero.
+    At each update it keeps the fraction `momentum` of itself and gains the gradient. The
+    parameter's `.value` then moves against it, `lr` times as far.
+
+    `apply_gradients` takes (gradient, parameter) pairs. A `Rows` means the same as its dense form,
+    and None leaves the parameter and its velocity as they are. `step` uses each parameter's
+    `.grad`, and `zero_grad` sets each to None.
+    """
+    sgd = "sgd = SGD([A, B], 0.1, 0.8)\n"
+    none = "sgd.apply_gradients([(None, A), (g, B)])\n"
+    rows = "sgd.apply_gradients([(Rows((2, 3), np.array([1, 1]), b), A)])\n"
+    once, both = "sgd.apply_gradients([(g, A)])\n", "sgd.apply_gradients(zip([g, a], [A, B]))\n"
+    return _cases(
+        rng,
+        (m.WRONG_UPDATE, sgd + once + "A.value", "a - g / 10", (m.WRONG_SIGN, "a + g / 10")),
+        (m.WRONG_VELOCITY, sgd + once * 3 + "A.value", "a - .524 * g", (m.FORGETFUL, "a - .3 * g")),
+        (m.SHARED_VELOCITY, sgd + both * 2 + "A.value, B.value", "a - 0.28 * g, b - 0.28 * a"),
+        (m.SKIPPED, sgd + once + none + once + "A.value, B.value", "a - 0.28 * g, b - g / 10"),
+        (m.WRONG_UPDATE, sgd + "B.grad = g\nsgd.step()\nA.value, B.value", "a, b - g / 10"),
+        (m.STEP_CLEARS, sgd + "A.grad = g\nsgd.step()\nA.grad", "g"),
+        (m.STALE, sgd + "A.grad = B.grad = g\nsgd.zero_grad()\nA.grad, B.grad", "None, None"),
+        (m.ROWS_MISPLACED, sgd + once + rows + "A.value", "a - .18 * g - [0 * v, b.sum(0) / 10]"),
+    )
+
+
+_DIGITS = """\
+from minigrad.datasets import digits
+x, y = digits()
+rng = np.random.default_rng(0)
+weights = [Tensor(rng.normal(0, 0.1, shape)) for shape in [(64, 32), 32, (32, 10), 10]]
+train(weights, [(x[i : i + 30], y[i : i + 30]) for i in range(0, 1440, 30)] * 8, 0.05, 0.9)
+w1, b1, w2, b2 = (weight.value for weight in weights)
+accuracy = np.mean((np.maximum(x[1440:] @ w1 + b1, 0) @ w2 + b2).argmax(1) == y[1440:])
+"""
+
+
+@_stage(
+    "Your engine: train on digits",
+    f"{blanks('cross_entropy(logits, labels)', 'cross_entropy_rule(out, g)')}\n\n\n"
+    'RULES["cross_entropy"] = cross_entropy_rule\n\n\n'
+    f'{blanks("train(weights, batches, lr, momentum)")}\n\n\nif __name__ == "__main__":\n'
+    + indent(_DIGITS + 'print(f"Your engine reads {accuracy:.0%} of 357 unseen digits.")', "    "),
+    "The op's rule is the exercise rule_cross_entropy. Keep what it needs in `extra`.",
+    "Make the optimizer once. Then for each batch: clear, run forward, run backward, and step.",
+    after=[*engine_6_optimizer.after, engine_6_optimizer],
+)
+def engine_7_digits(rng: Generator) -> Iterator[Case]:
+    """Add the op "cross_entropy": the mean, over the rows of the tensor `logits`, of
+
+        log(sum(exp(row))) - row[label]
+
+    `labels` is an array of class numbers. It must also work for logits near 900.
+
+    Then train a classifier on your own engine. `weights` is four tensors, w1, b1, w2 and b2, and
+    the logits are `(images @ w1 + b1).relu() @ w2 + b2`. Make one update with your `SGD` for each
+    (images, labels) pair of `batches`. Run this file to see how well it reads handwriting.
+    """
+    loss, ours = "cross_entropy({}, np.array([2, 0]))", "mg.nn.functional.cross_entropy({}, [2, 0])"
+    slope = f"d({ours.format('A')!r}, 1.5)[0]"
+    back = f"sweep({loss} * 1.5)[A]"
+    small = "weights = [Tensor(x) for x in (abs(w), v[:2] / 9, b, v)]\n"
+    small += "train(weights, [(abs(a), np.array([2, 0])), (g, np.array([1, 1]))], 0.01, 0.8)\n"
+    broken = "RULES['add'] = lambda out, g: [0 * t.value for t in out.inputs]\n"
+    trained = "trained([abs(w), v[:2] / 9, b, v], [(abs(a), [2, 0]), (g, [1, 1])], {})"
+    slips = (m.UPSTREAM_IGNORED, f"{slope} / 1.5"), (m.MISSING_SCALE, f"{slope} * 2")
+    loops = (m.STALE, trained.format("stale=True")), (m.FORGETFUL, trained.format("momentum=0"))
+    return _cases(
+        rng,
+        (m.WRONG_FORWARD, loss.format("A") + ".value", ours.format("a") + ".item()"),
+        (m.WRONG_SLOPE, back.format("A"), slope, *slips),
+        (m.UNSTABLE, loss.format("A + [[900], [-900]]") + ".value", ours.format("a") + ".item()"),
+        (m.UNSTABLE, back.format("A + [[900], [-900]]"), slope),
+        (m.UNSTABLE, loss.format("Tensor([[900, 0, -900]] * 2)") + ".value", "900"),
+        (m.WRONG_LOOP, small + "[t.value for t in weights]", trained.format(""), *loops),
+        (m.OWN_ENGINE, broken + small + "weights[3].value", "v"),
+        (m.NOT_LEARNT, _DIGITS + "accuracy > 0.85", "True"),
+    )
+
+
+def _trained(values: Any, batches: Any, momentum: float = 0.8, stale: bool = False) -> list[Any]:
+    """The last stage's small run, on minigrad."""
+    weights, totals = [mg.Variable(value) for value in values], [0] * 4
+    optimizer = mg.optim.SGD(0.01, momentum=momentum)
+    for x, labels in batches:
+        with mg.GradientTape() as tape:
+            logits = mg.relu(x @ weights[0] + weights[1]) @ weights[2] + weights[3]
+            loss = mg.nn.functional.cross_entropy(logits, labels)
+        totals = [g.numpy() + stale * t for g, t in zip(tape.gradient(loss, weights), totals)]
+        optimizer.apply_gradients(zip(totals, weights))
+    return [weight.numpy() for weight in weights]
