@@ -11,7 +11,6 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
-from minigrad import classroom
 from minigrad.classroom import drivers, mistakes, plain
 from minigrad.errors import frames
 
@@ -130,7 +129,8 @@ def run_file(
 
     with ExitStack() as undo:
         # An answer may keep the lines with which its author checked it. Here they do nothing.
-        for name in {"check", "check_folder"} - vars(classroom).keys():
+        classroom = sys.modules["minigrad.classroom"]
+        for name in {"check", "check_folder", "hint"} - vars(classroom).keys():
             setattr(classroom, name, lambda *_, **__: "It is being checked.")
             undo.callback(delattr, classroom, name)
         for name, text in [*(earlier or {}).items(), (file, source)]:

@@ -72,7 +72,8 @@ def rule(function: Any, /, g: Any, **inputs: Any) -> Clued:
     """A backward rule's result. A second call shows whether it is proportional to `g`."""
 
     def flat(value: Any) -> Any:
-        return np.concatenate([np.ravel(part) for part in value]).astype(float)
+        parts = value if isinstance(value, tuple | list) else [value]
+        return np.concatenate([np.ravel(part) for part in parts]).astype(float)
 
     again, clue = deepcopy([-2 * g, *inputs.values()]), None
     value = plain.decode(plain.encode(function(g, *inputs.values())))
@@ -209,7 +210,7 @@ def program(target: Any, code: str, **arrays: Any) -> Any:
     """The value of the last line of `code`, which can use every name that `target` can."""
     members = [inspect.unwrap(target), *vars(target).values()]
     names = next(filter(inspect.isfunction, members)).__globals__ | {"np": np} | arrays
-    rules = names.get("RULES", {})
+    rules: Any = names.get("RULES", {})
     before = dict(rules)
     *lines, last = code.splitlines()
     try:

@@ -56,7 +56,7 @@ class Exercise:
         errors: The mistake that an exception means here, by the name of its class.
         tolerance: The relative difference that still counts as equal.
         cap: The most that an answer earns if it fails a case that is not `minor`.
-        after: The earlier stages of a project. The answer can use every name that they define.
+        after: For the built-in project, the earlier stages. The answer can use all their names.
         secret: Feedback leaves out the right value, because that is the whole answer.
         driver: The function in `drivers` that calls the student's code.
     """
@@ -101,18 +101,17 @@ class Exercise:
         It is the last in the starter, leaving out helpers: first those that another one uses, then
         those that are already written, then those whose arguments are not the cases' inputs.
         """
-        body = ast.parse(self.text).body
+        body = ast.parse(self.code).body
         found = {n.name: n for n in body if isinstance(n, ast.FunctionDef | ast.ClassDef)}
         if not found:
             raise refusals.nothing_to_complete(self.name)
-        code = {name: ast.unparse(node) for name, node in found.items()}
 
         def is_helper(name: str) -> bool:
             others = [node for other in found if other != name for node in ast.walk(found[other])]
             return any(isinstance(node, ast.Name) and node.id == name for node in others)
 
         def is_blank(name: str) -> bool:
-            return bool(re.search(r"NotImplementedError|^ +(pass|\.\.\.)$", code[name], re.M))
+            return bool(re.search(r"NotImplemented| (pass|\.\.\.)(\n|$)", ast.unparse(found[name])))
 
         def takes_inputs(name: str) -> bool:
             arguments = [node.arg for node in ast.walk(found[name]) if isinstance(node, ast.arg)]
@@ -123,6 +122,11 @@ class Exercise:
             names = (len(names) > 1 and list(filter(test, names))) or names
         return names[-1]
 
+    @property
+    def code(self) -> str:
+        """The starter as it is handed out, without the task above it."""
+        return cleandoc("\n" + self.starter).strip()
+
     @cached_property
     def text(self) -> str:
         """The file as it is handed out."""
@@ -132,7 +136,7 @@ class Exercise:
             notes.append(f"Stuck?  minigrad exercises hint {self.name}")
         top = "\n\n".join([f"{self.title}.", cleandoc(self.task), "\n".join(notes)])
         top = top.replace("\\", "\\\\").replace('"""', r"\"\"\"")
-        code = cleandoc("\n" + self.starter)
+        code = self.code
         if self.after:
             code = f"from {self.after[-1].name} import *  # your earlier stages\n\n\n{code}"
         gap = "\n\n" if code.startswith(("def ", "class ")) else "\n"

@@ -106,18 +106,13 @@ def write(folder: Path, given: Handout, notebook: bool = False) -> list[Path]:
     return [next(path for path in names if _create(path, _notebook(new)))] * len(new) if new else []
 
 
-def code_of(exercise: Exercise) -> str:
-    """The starter, without the task above it."""
-    return exercise.text.partition('\n"""\n')[2].strip()
-
-
 def _notebook(exercises: Sequence[Exercise]) -> str:
     cells = [("markdown", _OPENING), ("code", "from minigrad.classroom import check, hint")]
     for e in exercises:
         label = f"# Exercise {e.name}: {e.title}"
         stuck = f'\n\nStuck? Run `hint("{e.name}")`.' * bool(e.hints)
         cells.append(("markdown", f"#{label}\n\n{cleandoc(e.task)}{stuck}"))
-        cells += [("code", f"{label}\n{code_of(e)}"), ("code", f'check({e.target}, "{e.name}")')]
+        cells += [("code", f"{label}\n{e.code}"), ("code", f'check({e.target}, "{e.name}")')]
     unrun: Any = {"code": {"execution_count": None, "outputs": []}, "markdown": {}}
     listed = [{"cell_type": k, "metadata": {}, "source": text, **unrun[k]} for k, text in cells]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
@@ -136,11 +131,12 @@ def _create(path: Path, text: str) -> bool:
 
 def _frozen(exercise: Exercise, seed: int) -> dict[str, Any]:
     cases = [
-        plain.encode([case.inputs, case.expected, case.wrong, case.probes])
+        plain.encode([case.inputs, case.expected, case.wrong, case.probes, case.minor])
         for case in cases_of(exercise, seed)
     ]
     fields = {name: getattr(exercise, name) for name in _FIELDS}
     return fields | {
+        "cap": exercise.cap,
         "errors": dict(exercise.errors),
         "driver": exercise.driver.__name__,
         "cases": cases,
@@ -149,9 +145,9 @@ def _frozen(exercise: Exercise, seed: int) -> dict[str, Any]:
 
 def _thawed(entry: dict[str, Any]) -> Exercise:
     cases = [
-        Case(inputs, right, [(Mistake(*m), v) for m, v in wrong], probes and Mistake(*probes))
-        for inputs, right, wrong, probes in plain.decode(entry["cases"])
+        Case(given, right, [(Mistake(*m), v) for m, v in wrong], probe and Mistake(*probe), *minor)
+        for given, right, wrong, probe, *minor in plain.decode(entry["cases"])
     ]
     errors = {name: Mistake(*mistake) for name, mistake in entry["errors"].items()}
     fields = {name: entry[name] for name in _FIELDS} | {"driver": vars(drivers)[entry["driver"]]}
-    return Exercise(**fields, errors=errors, cases=lambda _: cases)
+    return Exercise(**fields, errors=errors, cap=entry.get("cap", 1), cases=lambda _: cases)

@@ -20,7 +20,7 @@ from minigrad.classroom.exercise import Case, Exercise, Mistake
 IN_PLACE_SHARE = 0.5  # of a case's credit, kept by a right value that changed its input
 _VAGUE = {m.WRONG_VALUE, m.WRONG_FACTOR, m.WRONG_SHAPE, m.NOT_FINITE, m.INEXACT}
 _VAGUE |= {m.TROUBLES["error"], *m.LOOSE_ERRORS.values()}
-_CAN_BE_CHANCE = {m.WRONG_SIGN, m.TRANSPOSED, m.WRONG_FACTOR, m.INEXACT, m.WHOLE_NUMBERS}
+_BY_CHANCE = {m.WRONG_SIGN, m.TRANSPOSED, m.WRONG_FACTOR, m.INEXACT, m.WHOLE_NUMBERS}
 
 
 @dataclass(frozen=True)
@@ -126,8 +126,8 @@ def _diagnose(failures: list[Finding], separate: bool) -> list[Finding]:
     values = [failure.case for failure in failures if failure.case and failure.compared]
 
     def is_sure(mistake: Mistake) -> bool:
-        chances = [c for c in values if mistake in _CAN_BE_CHANCE or mistake in dict(c.wrong)]
-        return separate or 2 * votes[mistake] > len(chances)
+        listed = sum(mistake in dict(case.wrong) for case in values)
+        return separate or 2 * votes[mistake] > (listed or len(values) * (mistake in _BY_CHANCE))
 
     def likeliest(failure: Finding) -> Mistake:
         sure = list(filter(is_sure, failure.suspects)) if failure.compared else failure.suspects

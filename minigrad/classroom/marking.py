@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from minigrad.classroom import archives, handout, mistakes, submissions, supervisor
-from minigrad.classroom.catalogue import EXERCISES
+from minigrad.classroom.catalogue import EXERCISES, PROJECT
 from minigrad.classroom.checking import inputs_of, result_of, valid_seed
 from minigrad.classroom.exercise import Exercise, cases_of
 from minigrad.classroom.feedback import Result
@@ -132,4 +132,7 @@ def check_folder(
     if submission.problem == refusals.NO_EXERCISES and not (folder / handout.RECORD).exists():
         raise refusals.not_a_handout(place)
     seed = valid_seed(given.seed if seed is None else seed)
-    return mark(submission, pick(given.exercises, names), seed, seconds)
+    wanted = pick(given.exercises, names)
+    if not names and not (folder / handout.RECORD).exists():
+        wanted = [e for e in wanted if e.lesson != PROJECT or e.file in submission.files]
+    return mark(submission, wanted, seed, seconds)

@@ -17,7 +17,6 @@ from contextlib import suppress
 from textwrap import dedent
 from typing import NamedTuple
 
-from minigrad.classroom import handout
 from minigrad.classroom.exercise import Exercise
 from minigrad.errors import classroom as refusals
 
@@ -121,20 +120,23 @@ class Notebook:
         self.answers = {e: self._answer(e, sorted(found)) for e, found in seen.items() if found}
 
     def _answer(self, exercise: Exercise, sightings: list[tuple[int, int, str]]) -> str:
-        starter = {statement.text for statement in _parse(handout.code_of(exercise)) or []}
+        starter = {statement.text for statement in _parse(exercise.code) or []}
+        # A stage of the project is checked on all that its starter and the earlier ones define.
+        stages = [*exercise.after, exercise] if exercise.after else []
+        shared = [n for stage in stages for part in _parse(stage.code) or [] for n in part.binds]
         versions = []
         for _, place, name in sightings[-6:]:
-            texts = [self._statements[i].text for i in self._needed(name, place)]
-            if not starter.issuperset(texts):
+            texts = [self._statements[i].text for i in self._needed([name, *shared], place)]
+            if not (starter.issubset(texts) if stages else starter.issuperset(texts)):
                 alias = [f"{exercise.target} = {name}"] * (name != exercise.target)
                 versions.append("\n".join(texts + alias) + "\n")
         if len(set(versions)) > 1:
             self.notes.append(refusals.SEVERAL_VERSIONS.format(exercise.name))
         return versions[-1] if versions else exercise.text
 
-    def _needed(self, name: str, end: int) -> list[int]:
-        """The places of the statements that give `name` its value at the place `end`."""
-        needed, wanted = set[int](), [(name, end)]
+    def _needed(self, names: list[str], end: int) -> list[int]:
+        """The places of the statements that give `names` their values at the place `end`."""
+        needed, wanted = set[int](), [(name, end) for name in names]
         for name, before in wanted:
             places = self._touching[name] or self._touching["" if hasattr(builtins, name) else "*"]
             # Cells are often run out of order, so failing an earlier statement, take the next.

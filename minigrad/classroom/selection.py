@@ -7,13 +7,13 @@ from itertools import chain
 from pathlib import Path
 
 from minigrad.classroom import handout
-from minigrad.classroom.catalogue import EXERCISES
+from minigrad.classroom.catalogue import EXERCISES, PROJECT
 from minigrad.classroom.exercise import Exercise, cases_of
 from minigrad.errors import classroom as refusals
 
 
 def select(only: Sequence[str] = (), added: Iterable[Path] = (), seed: int = 0) -> list[Exercise]:
-    """The built-in exercises named in `only`, or else all of them, and those that are `added`.
+    """The built-in exercises in `only`, or else all but the project, and those that are `added`.
 
     If `only` names any exercise of an added file, the rest of that file is left out.
 
@@ -24,7 +24,7 @@ def select(only: Sequence[str] = (), added: Iterable[Path] = (), seed: int = 0) 
     for exercise in chain(*files):
         if available.setdefault(exercise.name, exercise) is not exercise:
             raise refusals.name_taken(exercise.name)
-    chosen = set(pick(available, only))
+    chosen = {e for e in pick(available, only) if only or e.lesson != PROJECT}
     chosen.update(*[file for file in files if chosen.isdisjoint(file)])
     return [exercise for exercise in available.values() if exercise in chosen]
 

@@ -144,7 +144,7 @@ class _Reader:
             for exercise in [e for e in self.exercises if e.name in name][:1]:
                 own = re.fullmatch(rf"(copy of )?{exercise.name}{COPY}(\.py{COPY})*(\.txt)?", name)
                 copy = self.copy(entry, _ITS_NAME if own else _ELSEWHERE)
-                if copy.text.strip().endswith(handout.code_of(exercise)):
+                if copy.text.strip().endswith(exercise.code):
                     yield exercise.file, _Copy(_UNTOUCHED, entry.path, exercise.text)
                 elif own or re.search(rf"(def|class) {exercise.target}\b", copy.text):
                     yield exercise.file, copy

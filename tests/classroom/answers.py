@@ -7,6 +7,7 @@ from minigrad.classroom import mistakes as m
 from minigrad.classroom.catalogue import EXERCISES
 
 SOLUTIONS = Path(__file__).parents[1] / "solutions"
+LAB = [name for name, exercise in EXERCISES.items() if exercise.lesson != "project"]
 
 
 def solution(name, *edits):

@@ -10,12 +10,13 @@ import sys
 from pathlib import Path
 
 from minigrad.classroom.catalogue import EXERCISES
-from tests.classroom.answers import WRONG, solution
+from tests.classroom.answers import LAB, WRONG, solution
 
 
 def write_student(folder, rng, endless):
     folder.mkdir(parents=True)
-    for name, exercise in EXERCISES.items():
+    for name in LAB:
+        exercise = EXERCISES[name]
         _, *edits = rng.choice(WRONG[name])
         sources = [solution(name), solution(name, *edits), exercise.text, "def (", None]
         (source,) = rng.choices(sources, [65, 20, 10, 3, 2])

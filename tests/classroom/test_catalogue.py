@@ -42,7 +42,7 @@ def test_the_handout_earns_nothing_even_when_it_is_run(name):
 
 
 @pytest.mark.parametrize("name", EXERCISES)
-@pytest.mark.parametrize("junk", ["None", "'text'", "object()", "[[1], [1, 2]]", "10**400", "1j"])
+@pytest.mark.parametrize("junk", ["None", "'text'", "object()", "[[-1], [1, 2]]", "10**400", "1j"])
 def test_junk_earns_nothing_and_gets_feedback(name, junk):
     result = run(name, f"def {EXERCISES[name].target}(*args):\n    return {junk}")
     assert result.score == 0

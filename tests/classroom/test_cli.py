@@ -10,7 +10,7 @@ import pytest
 
 from minigrad.classroom import handout, marking
 from minigrad.classroom.catalogue import EXERCISES
-from tests.classroom.answers import SOLUTIONS, solution
+from tests.classroom.answers import LAB, SOLUTIONS, solution
 from tests.classroom.packing import marks
 
 TEACHING = Path(__file__).parents[2] / "docs" / "teaching.md"
@@ -24,7 +24,7 @@ def write(path, text, encoding="utf-8"):
 def test_an_untouched_handout_scores_nothing_and_the_solutions_everything(exercises):
     exercises("start", "lab")
     status, said = exercises("check", "lab")
-    assert (status, said.count("Not started")) == (1, len(EXERCISES))
+    assert (status, said.count("Not started")) == (1, len(LAB))
     status, said = exercises("check", SOLUTIONS, "--seed", 5)
     assert (status, said.count("100%")) == (0, len(EXERCISES))
 
@@ -78,9 +78,9 @@ def test_grading_a_class(exercises):
     status, said = exercises("grade", "class", "--csv", "out/marks.csv", "--seed", 3)
     table = marks("out/marks.csv")
     assert status == 0
-    assert list(table["cy"]) == [*EXERCISES, "total"]
+    assert list(table["cy"]) == [*LAB, "total"]
     totals = {name: float(row["total"]) for name, row in table.items()}
-    full = len(EXERCISES)
+    full = len(LAB)
     assert totals == {"'=bo": full, "cy": 0.8, "idle": 0, "torn": 0, "Zoë Müller": full}
     assert "Upstream gradient ignored" in Path("out/marks-feedback/cy.txt").read_text()
     assert "Cannot read torn.zip" in Path("out/marks-feedback/torn.txt").read_text()

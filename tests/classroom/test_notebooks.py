@@ -1,11 +1,12 @@
 """A lab as a notebook: it runs in a kernel, and is graded whatever else is left in it."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from minigrad.classroom import check_folder, handout
+from minigrad.classroom import check_folder
 from minigrad.classroom.catalogue import EXERCISES
 from minigrad.classroom.notebooks import Notebook
 from tests.classroom.answers import solution
@@ -15,7 +16,7 @@ RIGHT = "def exp_backward(g, x):\n    return g * np.exp(x)"
 WRONG = "def exp_backward(g, x):\n    return g"
 USING = "def exp_backward(g, x):\n    return g * helper(x)"
 NUMPY, CHECK = "import numpy as np", 'check(exp_backward, "rule_exp")'
-STARTER = handout.code_of(EXERCISES["rule_exp"])
+STARTER = EXERCISES["rule_exp"].code
 
 
 def read(*cells):
@@ -29,7 +30,8 @@ def solve(path, **answers):
         if cell["source"].startswith("# Exercise "):
             label = cell["source"].splitlines()[0]
             name = label.split()[2].rstrip(":")
-            cell["source"] = f"{label}\n{answers.get(name) or solution(name)}"
+            code = re.sub(r"from engine_.*\n", "", answers.get(name) or solution(name))
+            cell["source"] = f"{label}\n{code}"
     Path(path).write_text(json.dumps(book), encoding="utf-8")
 
 

@@ -18,6 +18,9 @@ from minigrad.classroom.catalogue import (
 )
 from minigrad.classroom.exercise import Exercise
 
+PROJECT = project.LESSON
+"""It stands where a lesson's name does. Its stages are set only when asked for."""
+
 _MODULES = [calculus, rules, sparse, optimizers, predictions, loops, project]
 _FOUND = [e for module in _MODULES for e in vars(module).values() if isinstance(e, Exercise)]
 EXERCISES = {exercise.name: exercise for exercise in sorted(_FOUND, key=lambda e: e.lesson)}

@@ -81,7 +81,8 @@ def _whole_batches(inputs: Inputs) -> tuple[Any, list[tuple[Mistake, Any]]]:
         (m.MISALIGNED, _fitted(inputs, combine=lambda gradients, _: gradients[0, ::-1])),
         (m.MISSING_SCALE, _fitted(inputs, combine=lambda gradients, n: gradients[0] * n[0])),
         (m.WRONG_SIGN, _fitted(inputs, combine=lambda gradients, _: -gradients[0])),
-        *[(m.FEW_STEPS, _fitted(inputs, combine=lambda g, _, k=k: g[0] * k)) for k in np.eye(2)],
+        (m.FEW_STEPS, _fitted(inputs, combine=lambda gradients, _: gradients[0] * [1, 0])),
+        (m.FEW_STEPS, _fitted(inputs, combine=lambda gradients, _: gradients[0] * [0, 1])),
     ]
 
 

@@ -19,7 +19,8 @@ from minigrad.classroom import mistakes as m
 from minigrad.classroom.cases import blanks, exercise, numbers, vjp
 from minigrad.classroom.exercise import Case
 
-_stage = partial(exercise, "project", notes="Use NumPy only.", driver=drivers.program)
+LESSON = "project"
+_stage = partial(exercise, LESSON, notes="Use NumPy only.", driver=drivers.program)
 _SHAPES = {"a": (2, 3), "b": (2, 3), "g": (2, 3), "v": (3,), "w": (3, 2)}
 
 
@@ -138,8 +139,7 @@ visits, t = [], A
 for _ in range(10):
     t = t.relu() + t
     t.inputs = Counted(t.inputs)
-sweep(t)
-len(visits) < 500"""
+A in sweep(t) and len(visits) < 500"""
 
 
 @_stage(
@@ -174,7 +174,7 @@ def engine_3_sweep(rng: Generator) -> Iterator[Case]:
         (m.SHARED_ARRAY, probe + "totals = sweep(t)\ntotals[t], totals[A]", "a**0, 256 * a**0"),
         (m.SHARED_ARRAY, odd + "sweep(Tensor(a, 'odd', [A]))[A]", "'as it is'"),
         (m.SINCE, late + "totals[t], A in totals", "4 * a * b, False"),
-        (m.WRONG_HOME, "sweep(A * A)\nA.grad is None", "True"),
+        (m.WRONG_HOME, "sweep(A * A)[A], A.grad", "2 * a, None"),
         (m.RECURSION, "t = V\nfor _ in range(1200):\n    t = t + 1\nsweep(t)[V]", "v**0"),
     )
 
@@ -320,7 +320,7 @@ def engine_7_digits(rng: Generator) -> Iterator[Case]:
     back = f"sweep({loss} * 1.5)[A]"
     small = "weights = [Tensor(x) for x in (abs(w), v[:2] / 9, b, v)]\n"
     small += "train(weights, [(abs(a), np.array([2, 0])), (g, np.array([1, 1]))], 0.01, 0.8)\n"
-    broken = "RULES['add'] = lambda out, g: [0 * t.value for t in out.inputs]\n"
+    broken = "RULES['matmul'] = lambda out, g: [0 * t.value for t in out.inputs]\n"
     trained = "trained([abs(w), v[:2] / 9, b, v], [(abs(a), [2, 0]), (g, [1, 1])], {})"
     slips = (m.UPSTREAM_IGNORED, f"{slope} / 1.5"), (m.MISSING_SCALE, f"{slope} * 2")
     loops = (m.STALE, trained.format("stale=True")), (m.FORGETFUL, trained.format("momentum=0"))
@@ -332,7 +332,7 @@ def engine_7_digits(rng: Generator) -> Iterator[Case]:
         (m.UNSTABLE, back.format("A + [[900], [-900]]"), slope),
         (m.UNSTABLE, loss.format("Tensor([[900, 0, -900]] * 2)") + ".value", "900"),
         (m.WRONG_LOOP, small + "[t.value for t in weights]", trained.format(""), *loops),
-        (m.OWN_ENGINE, broken + small + "weights[3].value", "v"),
+        (m.OWN_ENGINE, broken + small + "weights[2].value, any(weights[3].value - v)", "b, True"),
         (m.NOT_LEARNT, _DIGITS + "accuracy > 0.85", "True"),
     )
 

@@ -216,8 +216,8 @@ def rule_cross_entropy(rng: Generator) -> Iterator[Case]:
         ]
 
     # Each row's logits are moved by its offset, and the last case spreads them too.
-    for classes, offsets in [(3, [0, 0]), (2, [0, 0, 0]), (3, [0, 0, 0]), (3, [900, 900]),
-                             (3, [900, -900]), (2, [[900, -900], [0, 0]])]:  # fmt: skip
+    moves: Any = [0, 0], [0, 0, 0], [0, 0, 0], [900, 900], [900, -900], [[900, -900], [0, 0]]
+    for classes, offsets in zip([3, 2, 3, 3, 3, 2], moves):
         logits = numbers(rng, len(offsets), classes) + np.reshape(offsets, (len(offsets), -1))
         labels = {"labels": np.resize(rng.permutation(classes), len(offsets))}
         forward, probes = mg.nn.functional.cross_entropy, m.UNSTABLE if any(offsets) else None
