@@ -56,7 +56,8 @@ def proportional(given: Any, other: Any, tolerance: float, least: int = 2) -> bo
     if got is None or wanted is None or got.shape != wanted.shape:
         return False
     factor = (got * wanted).sum() / (wanted * wanted).sum()
-    return len(set(wanted.flat) - {0}) >= least and same(got / factor, wanted, tolerance)
+    varied = len(set(wanted.flat) - {0}) >= least and 0 < abs(factor) < np.inf
+    return varied and same(got / factor, wanted, tolerance)
 
 
 def symptoms(given: Any, right: Any, tolerance: float) -> list[Mistake]:
@@ -74,16 +75,17 @@ def symptoms(given: Any, right: Any, tolerance: float) -> list[Mistake]:
         return [mistakes.NO_RESULT]
     if got is None:
         return [mistakes.WRONG_FORM]
+    of_arrays = isinstance(right, np.ndarray) or wanted.ndim > 1
     if got.shape != wanted.shape and same(got.squeeze(), wanted.squeeze(), tolerance):
-        return [mistakes.RESHAPED]
+        return [mistakes.RESHAPED, mistakes.WRONG_SHAPE]
     if wanted.ndim == 2 and same(got.T, wanted, tolerance):
         return [mistakes.TRANSPOSED]
     if got.shape != wanted.shape:
-        return [mistakes.WRONG_SHAPE if isinstance(right, np.ndarray) else mistakes.WRONG_FORM]
+        return [mistakes.WRONG_SHAPE if of_arrays else mistakes.WRONG_FORM]
     signs = {
         mistakes.NOT_FINITE: not np.isfinite(got).all(),
         mistakes.WRONG_SIGN: same(-got, wanted, tolerance),
-        mistakes.WHOLE_NUMBERS: (wanted % 1).any() and same(got, np.trunc(wanted), tolerance),
+        mistakes.WHOLE_NUMBERS: not (got % 1).any() and (abs(got - wanted) < 1).all(),
         mistakes.WRONG_FACTOR: proportional(got, wanted, tolerance),
         mistakes.INEXACT: same(got, wanted, 5e-3),
     }

@@ -8,7 +8,7 @@ of the task broken raises `Missed`.
 import inspect
 import io
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from copy import deepcopy
 from dataclasses import dataclass
@@ -21,6 +21,7 @@ import numpy as np
 import minigrad as mg
 from minigrad.classroom import mistakes as m
 from minigrad.classroom import plain
+from minigrad.classroom.compare import as_numbers
 from minigrad.core.scope import scope
 from minigrad.guards import ledger
 
@@ -73,7 +74,7 @@ def rule(function: Any, /, g: Any, **inputs: Any) -> Clued:
 
     def flat(value: Any) -> Any:
         parts = value if isinstance(value, tuple | list) else [value]
-        return np.concatenate([np.ravel(part) for part in parts]).astype(float)
+        return np.concatenate([as_numbers(part).ravel() for part in parts])
 
     again, clue = deepcopy([-2 * g, *inputs.values()]), None
     value = plain.decode(plain.encode(function(g, *inputs.values())))
@@ -91,12 +92,6 @@ def with_function(function: Any, f: str, **rest: Any) -> Any:
 
 def answer(predict: Any, question: str) -> Any:
     """One answer of a prediction. Quotes, the order of a list and letters' case do not count."""
-
-    def item(given: Any) -> Any:
-        with suppress(ValueError, TypeError):
-            return float(given) if float(given) % 1 else int(float(given))
-        return given.strip().upper() if isinstance(given, str) else given
-
     answers = predict()
     if not isinstance(answers, dict):
         raise Missed(m.NO_RESULT if answers is None else m.WRONG_FORM)
@@ -104,11 +99,9 @@ def answer(predict: Any, question: str) -> Any:
         raise NotImplementedError
     if (given := answers.get(question, ...)) is ...:
         return "..."
-    if isinstance(given, mg.Tensor | np.ndarray):
-        given = given.tolist()
-    if isinstance(given, str):
-        given = re.findall(r"-?\d+\.?\d*|[A-Z]", re.sub(r"\b(AND|NONE)\b", "", given.upper()))
-    items = sorted(set(map(item, given)), key=str) if isinstance(given, Iterable) else [item(given)]
+    text = str(plain.decode(plain.encode(given))).upper()
+    words = re.findall(r"-?\d*\.?\d+(?:E-?\d+)?|[A-Z]", re.sub(r"\b(AND|NONE)\b", "", text))
+    items = sorted({word if word.isalpha() else float(word) for word in words}, key=str)
     return items[0] if len(items) == 1 else items
 
 

@@ -18,9 +18,10 @@ from minigrad.classroom.compare import has_items, proportional, same, symptoms
 from minigrad.classroom.exercise import Case, Exercise, Mistake
 
 IN_PLACE_SHARE = 0.5  # of a case's credit, kept by a right value that changed its input
-_VAGUE = {m.WRONG_VALUE, m.WRONG_FACTOR, m.WRONG_SHAPE, m.NOT_FINITE, m.INEXACT}
-_VAGUE |= {m.TROUBLES["error"], *m.LOOSE_ERRORS.values()}
-_BY_CHANCE = {m.WRONG_SIGN, m.TRANSPOSED, m.WRONG_FACTOR, m.INEXACT, m.WHOLE_NUMBERS}
+_OF_VALUES = {m.WRONG_VALUE, m.WRONG_FACTOR, m.NOT_FINITE}
+_VAGUE = _OF_VALUES | {m.WRONG_SHAPE, m.INEXACT, m.TROUBLES["error"], *m.LOOSE_ERRORS.values()}
+_ABOUT_G = {m.UPSTREAM_IGNORED, m.UPSTREAM_MISUSED}
+_BY_CHANCE = {m.WRONG_SIGN, m.TRANSPOSED, m.WRONG_FACTOR, m.INEXACT, m.WHOLE_NUMBERS, m.RESHAPED}
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def judge(
     score = min(cap, sum(credit for _, credit in own) / len(own))
     if failures and earlier:
         return score, [Finding([m.EARLIER_STAGE], detail=f"{earlier[0]} fails its checks.")]
-    return score, _diagnose(failures, exercise.secret) if failures else []
+    return score, _diagnose(failures, exercise.secret, cases[0]) if failures else []
 
 
 def _judge_case(exercise: Exercise, case: Case, report: Report) -> tuple[float, Finding | None]:
@@ -110,14 +111,15 @@ def _judge_value(exercise: Exercise, case: Case, given: Any) -> tuple[float, Fin
     wrong = [(mistake, parts(value)[i]) for mistake, value in case.wrong]
     known = [mistake for mistake, value in wrong if same(mine, value, tolerance)]
     seen = symptoms(mine, right, tolerance)
-    if exercise.secret:  # the other symptoms would hint at the answer
-        seen = [mistake for mistake in seen if mistake == m.WRONG_FORM]
+    if exercise.secret:  # symptoms would hint at the answer
+        seen = [m.WRONG_FORM] * (isinstance(right, float) and not isinstance(mine, float))
     elif not known and not seen:  # a known mistake, with a wrong sign or factor on top
         known = [mistake for mistake, value in wrong if proportional(mine, value, tolerance, 3)]
+        known = [mistake for mistake in known if mistake != m.UPSTREAM_IGNORED]  # a clue tells
     return 1 - len(failed) / len(names), Finding(known + seen, case, (names[i], right, mine))
 
 
-def _diagnose(failures: list[Finding], separate: bool) -> list[Finding]:
+def _diagnose(failures: list[Finding], separate: bool, simplest: Case) -> list[Finding]:
     """Few mistakes that together explain the failures, each with the first case that shows it.
 
     If the cases are `separate` questions, one is no evidence about another.
@@ -135,8 +137,16 @@ def _diagnose(failures: list[Finding], separate: bool) -> list[Finding]:
 
     first, best = failures[0], likeliest(failures[0])
     clue = first.clue if all(f.clue == first.clue for f in failures if f.compared) else None
-    if best in _VAGUE and first.case:
-        best = first.case.probes or (clue if best == m.WRONG_VALUE else None) or best
+    probes = first.case and first.case.probes
+    if (
+        clue
+        and not probes
+        and (best == m.WRONG_VALUE or (best == m.WRONG_FACTOR and clue in _ABOUT_G))
+    ):
+        best = clue
+    # On the simplest case, an error or a wrong shape may have nothing to do with what it probes.
+    if probes and best in _VAGUE and (first.case is not simplest or best in _OF_VALUES):
+        best = probes
     found = {best: first}
     # After the first finding, a vague one is nearly always the same mistake on a harder case.
     for failure in failures[1:]:

@@ -73,7 +73,7 @@ ONE_SIDED = Mistake(
 WRONG_RUN = Mistake(
     "Rise over the wrong run", "How far apart are the two points at which you evaluate f?"
 )
-WRONG_RISE = Mistake("Wrong rise", "Subtract the two values of f first, and divide all of that.")
+WRONG_RISE = Mistake("Wrong rise", "Call f at both points, subtract, and only then divide.")
 WRONG_NUDGE = Mistake("Wrong nudge", "The two points lie exactly `h` to either side of x.")
 UPSTREAM_MISUSED = Mistake(
     "Upstream gradient not a factor",
@@ -158,6 +158,14 @@ OVERWRITTEN = Mistake(
 ADDED_ALONG_PATH = Mistake(
     "Slopes added along a path", "Slopes multiply along a path. It is separate paths that add."
 )
+WRONG_TOTAL = Mistake(
+    "Contributions miscounted", "Each use of a value gives it one contribution. List them, and add."
+)
+VALUE_FOR_GRADIENT = Mistake(
+    "Another quantity given",
+    "That is a value, or the slope of something else. A tensor's gradient is how fast the loss "
+    "changes with that tensor.",
+)
 TOO_EARLY = Mistake(
     "Node passed on too early",
     "A node passed its gradient on before all of it had arrived, or passed some of it on twice. "
@@ -191,13 +199,16 @@ CLEARED_EARLY = Mistake(
     "Cleared before the step",
     "The gradients were thrown away after they were computed and before they were used.",
 )
-STEP_FIRST = Mistake("Step before backward", "`step()` uses what `backward()` has put in `.grad`.")
+STEP_FIRST = Mistake(
+    "No backward before the step", "`step()` uses what `backward()` has put in `.grad`."
+)
 USED_TWICE = Mistake(
     "Record used twice", "A pass uses up its tape or graph. Record afresh, and ask once for all."
 )
 NOT_WATCHED = Mistake(
     "Not a watched tensor", "Only tensors that are watched, or require gradients, are recorded."
 )
+REBOUND = Mistake("Weight replaced", "`w = w - ...` makes a new tensor. Let the optimizer update.")
 NOT_REDUCED = Mistake("Loss not one number", "Take the mean before you ask for gradients.")
 FEW_STEPS = Mistake("Too few updates", "Each batch makes one update of every weight, in the loop.")
 BYPASSED = Mistake(
@@ -223,11 +234,14 @@ TAPE_STORES = Mistake(
     "Expecting a tape to accumulate",
     "`tape.gradient` returns fresh values. It neither reads nor writes `.grad`.",
 )
+SPARE_CLEAR = Mistake("A clearing thought to harm", "It harms only between backward() and step().")
 ORDER_MATTERS = Mistake(
     "Clearing first and last thought to differ",
     "Write two rounds of each loop one after the other, and see what lies between one `step()` "
     "and the next `backward()`.",
 )
+A_LEFT_OUT = Mistake("A itself left out", "Every loop agrees with itself.")
+STILL_LEARNS = Mistake("Stale taken for absent", "Gradients that pile up still move the weight.")
 LEFTOVER = Mistake(
     "Leftover gradient overlooked", "Follow the first round only: what is in `.grad` at `step()`?"
 )
@@ -248,6 +262,7 @@ MEAN_OF_MEANS = Mistake(
     "Every micro-batch got the same say, so an example in a small one counts for more than an "
     "example in a large one.",
 )
+WRONG_SHARE = Mistake("Wrong share", "Each micro-batch counts by its share of all the examples.")
 
 # Sparse gradients.
 ROWS_OVERWRITTEN = Mistake(
@@ -276,6 +291,7 @@ ABSENT_ROWS = Mistake(
     "Expecting absent rows to stay still",
     "A row that was not looked up has gradient zero, but its running mean need not be zero.",
 )
+LOOKED_UP = Mistake("A row in the last lookup left out", "It has a gradient, so it moves.")
 IDLE_ROWS = Mistake(
     "Expecting untouched rows to move",
     "For each row, ask what this optimizer would move it with: a gradient, a running mean that it "
@@ -311,12 +327,9 @@ SHARES_SWAPPED = Mistake(
 )
 BETAS_SWAPPED = Mistake("Wrong β", "`beta1` belongs to the gradient, and `beta2` to its square.")
 NO_ROOT = Mistake("Square root left out", "The second mean is of squares, so divide by its root.")
-FIRST_MEAN = Mistake(
-    "Wrong first mean",
-    "It is right until `beta1` is above 0. Look at that mean and its correction.",
-)
+FIRST_MEAN = Mistake("Wrong once beta1 is above 0", "Check the first mean, and each use of beta1.")
 SECOND_MEAN = Mistake(
-    "Wrong second mean", "Look at the running mean of the squared gradient, and at its correction."
+    "Wrong once beta2 is above 0", "Check the mean of squares and its correction."
 )
 NO_BIAS_CORRECTION = Mistake(
     "No bias correction",
@@ -370,7 +383,8 @@ NOT_KEPT = Mistake("Tensor set up wrongly", "Compare what it holds with the list
 WRONG_FORWARD = Mistake("Wrong forward value", "An op computes what NumPy would, on the values.")
 NOT_RECORDED = Mistake("Op not recorded", "A result holds its op's name, and its inputs in order.")
 NOT_WRAPPED = Mistake("Constant not wrapped", "A number or array, on either side, becomes a leaf.")
-SINCE = Mistake("Time limit misread", "A tensor older than `since` is listed, but gives nothing.")
+WRONG_RULE = Mistake("Wrong local rule", "Each input gets g times its own slope, in its own shape.")
+SINCE = Mistake("`since` misread", "A tensor older than `since` is listed, but gives nothing.")
 WRONG_HOME = Mistake(
     "Gradient in the wrong place",
     "`backward` stores gradients in leaves only. A tape returns them, and never touches `.grad`.",
@@ -430,6 +444,7 @@ PLAIN_ERRORS = {
     r"Call loss.backward\(\) before step": STEP_FIRST,
     "A tape returns its gradients": TAPE_STORES,
     "^OptimizerError.*(misaligned|swapped|pairs|lengths differ)": MISALIGNED,
+    "binds the name to a new tensor": REBOUND,
     "starts from a scalar": NOT_REDUCED,
     "never recorded|must be a tensor|requires_grad=False|Only a GradientTape": NOT_WATCHED,
 }

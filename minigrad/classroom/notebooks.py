@@ -120,7 +120,8 @@ class Notebook:
         self.answers = {e: self._answer(e, sorted(found)) for e, found in seen.items() if found}
 
     def _answer(self, exercise: Exercise, sightings: list[tuple[int, int, str]]) -> str:
-        starter = {statement.text for statement in _parse(exercise.code) or []}
+        parts = _parse(exercise.code) or []
+        starter = {part.text for part in parts if part.defines or not exercise.after}
         # A stage of the project is checked on all that its starter and the earlier ones define.
         stages = [*exercise.after, exercise] if exercise.after else []
         shared = [n for stage in stages for part in _parse(stage.code) or [] for n in part.binds]

@@ -7,7 +7,7 @@ Unpickling can run code. Decoding these can only make numbers, strings, arrays a
 """
 
 from collections.abc import Collection, Iterator, Mapping
-from numbers import Real
+from numbers import Number
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,8 +57,8 @@ def encode(value: Any, strict: bool = False) -> Any:
             return x
         if isinstance(x, Mapping):
             return {"dict": [[walk(k, depth + 1), walk(v, depth + 1)] for k, v in x.items()]}
-        if isinstance(x, Real) and not strict:
-            return float(x)
+        if isinstance(x, Number) and not isinstance(x, complex) and not strict:
+            return float(x)  # type: ignore[arg-type]  # a Fraction or a Decimal
         if isinstance(x, list | tuple) or (isinstance(x, Collection | Iterator) and not strict):
             items = [walk(item, depth + 1) for item in x]
             return items if isinstance(x, list) else {"tuple": items}

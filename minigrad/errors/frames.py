@@ -100,7 +100,7 @@ def locals_up_to(code: CodeType) -> Iterator[tuple[str, Any]]:
 def noting_calls(packages: Collection[str], called: list[str]) -> Iterator[None]:
     """Name in `called` the first function of these packages that runs in the block.
 
-    The grader's own code and the data sets do not count.
+    The grader's own code and the data sets do not count, nor do imports and garbage collection.
     """
 
     @cache
@@ -111,8 +111,8 @@ def noting_calls(packages: Collection[str], called: list[str]) -> Iterator[None]
     def note(frame: FrameType, event: str, _: object) -> None:
         if event == "call" and (top := package(frame.f_globals.get("__name__"))) and not called:
             inside = takewhile(lambda outer: outer not in callers, _outwards(frame))
-            passive = {"__del__", "__getattr__", "<module>", "noting_calls"}
-            if passive.isdisjoint(x.f_code.co_name for x in inside):  # not cleaning up or importing
+            names = [n for x in inside for n in (x.f_code.co_name, x.f_globals.get("__package__"))]
+            if {"__del__", "__getattr__", "importlib", "noting_calls"}.isdisjoint(names):
                 called.append(f"{top}'s {frame.f_code.co_qualname.removesuffix('.__init__')}")
 
     earlier, callers = sys.getprofile(), set(_outwards(sys._getframe(1)))

@@ -39,7 +39,7 @@ def build_slope(rng: Generator) -> Iterator[Case]:
         wrong = [(m.ONE_SIDED, side / n) for side in (behind, ahead) for n in (1, 2)]
         wrong += [(m.WRONG_RUN, right * factor) for factor in (2, 2 * h, h * h, h, 2 / h, 0.5)]
         wrong += [(m.WRONG_NUDGE, other[1] / n) for other in others for n in (1, 2)]
-        wrong += [(m.WRONG_RISE, rise) for rise in rises]
+        wrong += [(m.WRONG_RISE, rise) for rise in (*rises, 1.0)]
         yield Case({"f": f, "x": x, "h": h}, right, wrong)
 
 

@@ -38,7 +38,7 @@ def _fitted(
     size: int = 100,
     combine: Callable[[Any, Any], Any] = lambda gradients, counts: gradients.sum(0),
     batches: Any = None,
-    stale: bool = False,
+    stale: Any = False,
 ) -> dict[str, float]:
     """The weights after one update a batch, with the gradients of its parts of `size` combined."""
     line = mg.Variable([inputs["w"], inputs["b"]])
@@ -59,7 +59,7 @@ def _cases(variants: Variants, rng: Generator, **extra: Any) -> Iterator[Case]:
     """With a `size`, the batches are split into parts. Each case has some of unequal length."""
     for count, length, momentum in [(2, 4, 0.0), (3, 8, 0.0), (4, 5, 0.9)]:
         w, b = numbers(rng, 2).tolist()
-        lengths = [length, length - 1, 2, 6][:count] if "size" in extra else [2] * count
+        lengths = [length, length - 1, 2, 6][:count] if "size" in extra else [3] * count
         batches = [tuple(numbers(rng, 2, length)) for length in lengths]
         inputs = {
             "w": w,
@@ -77,7 +77,7 @@ def _cases(variants: Variants, rng: Generator, **extra: Any) -> Iterator[Case]:
 
 def _whole_batches(inputs: Inputs) -> tuple[Any, list[tuple[Mistake, Any]]]:
     return _fitted(inputs), [
-        (m.STALE, _fitted(inputs, stale=True)),
+        *[(m.STALE, _fitted(inputs, stale=np.array(kept))) for kept in ([1, 1], [1, 0], [0, 1])],
         (m.MISALIGNED, _fitted(inputs, combine=lambda gradients, _: gradients[0, ::-1])),
         (m.MISSING_SCALE, _fitted(inputs, combine=lambda gradients, n: gradients[0] * n[0])),
         (m.WRONG_SIGN, _fitted(inputs, combine=lambda gradients, _: -gradients[0])),
@@ -112,6 +112,8 @@ def _unequal_parts(inputs: Inputs) -> tuple[Any, list[tuple[Mistake, Any]]]:
         (m.MISSING_SCALE, fitted(lambda g, n: (g * n).sum(0))),
         (m.WRONG_COUNT, fitted(lambda g, n: (g * n).mean(0))),
         (m.WRONG_COUNT, fitted(lambda g, n: (g * inputs["size"]).sum(0) / n.sum())),
+        (m.WRONG_SHARE, fitted(lambda g, n: g.sum(0) / n.sum())),
+        (m.WRONG_COUNT, fitted(lambda g, n: (g * n).sum(0) / inputs["size"])),
         (m.OVERWRITTEN, fitted(lambda g, n: g[-1] * n[-1] / n.sum())),
         (m.STALE, _fitted(inputs, stale=True)),
         *_in_parts(inputs),

@@ -73,7 +73,9 @@ def build_accumulator(rng: Generator) -> Iterator[Case]:
         wrong += [(m.MISSING_SCALE, right * total), (m.MISSING_SCALE, unweighted * parts)]
         wrong += [(m.WRONG_COUNT, right * total / n) for n in (parts, last, total + 1)]
         wrong += [(m.OVERWRITTEN, latest), (m.OVERWRITTEN, latest * last / total)]
-        yield Case({"batches": batches}, list(right), wrong, m.STALE if sizes[1:] else None)
+        yield Case(
+            {"batches": batches}, list(right), wrong, m.STALE if sizes[1:] else m.WRONG_SHARE
+        )
 
 
 def _starter(name: str, *settings: str) -> str:
@@ -117,17 +119,29 @@ def build_momentum(rng: Generator) -> Iterator[Case]:
     itself and gains the whole new gradient. The weights then move against it, `lr` times as
     far. This is PyTorch's form.
     """
-    for count, size, lr, momentum in [(2, 1, 0.1, 0.9), (3, 2, 0.5, 0.6), (5, 3, 0.05, 0.8)]:
+    for count, size, lr, momentum in [
+        (1, 2, 0.1, 0),
+        (2, 1, 0.2, 0.9),
+        (3, 2, 0.3, 0.6),
+        (5, 3, 0.4, 0.8),
+    ]:
         w, g = numbers(rng, size), numbers(rng, count, size)
         right = _fading(g, momentum)
         wrong = [(m.FORGETFUL, g), (m.DAMPED, right * (1 - momentum))]
-        wrong += [(m.OLD_VELOCITY, (right - g) / n) for n in (1, momentum)]
+        wrong += [(m.OLD_VELOCITY, (right - g) / n) for n in (1, momentum or 1)]
         others = [_fading(g, kept) for kept in (1, 1 - momentum, -momentum)]
         others += [right * momentum, others[0] * momentum, g + momentum * right]
         others.append(g + momentum * np.vstack([0 * w, g[:-1]]))
         wrong += [(m.WRONG_VELOCITY, velocity) for velocity in others]
         ours = mg.optim.SGD(lr, momentum=momentum)
-        yield _stepping_case(w, g, {"lr": lr, "momentum": momentum}, ours, wrong)
+        yield _stepping_case(
+            w,
+            g,
+            {"lr": lr, "momentum": momentum},
+            ours,
+            wrong,
+            m.WRONG_VELOCITY if momentum else m.WRONG_UPDATE,
+        )
 
 
 def _wrong_adams(g: Any, betas: tuple[float, float], eps: float) -> Iterator[tuple[Any, Any]]:
@@ -173,13 +187,13 @@ def build_adam(rng: Generator) -> Iterator[Case]:
     # Each case brings in one more part of the formula. Only the last has an eps that matters.
     for count, size, beta1, beta2, eps, probes in [
         (1, 2, 0.0, 0.0, 1e-8, m.WRONG_UPDATE),
-        (3, 2, 0.9, 0.0, 1e-8, m.FIRST_MEAN),
+        (3, 2, 0.7, 0.0, 1e-8, m.FIRST_MEAN),
         (2, 1, 0.9, 0.999, 1e-8, m.SECOND_MEAN),
         (3, 2, 0.6, 0.9, 1e-8, m.SECOND_MEAN),
         (6, 2, 0.8, 0.95, 1e-8, None),
         (2, 1, 0.9, 0.99, 0.5, m.EPSILON),
     ]:
-        w, g, lr = numbers(rng, size), numbers(rng, count, size), 0.1 if count < 6 else 0.3
+        w, g, lr = numbers(rng, size), numbers(rng, count, size), 0.05 if count < 6 else 0.3
         settings = {"lr": lr, "beta1": beta1, "beta2": beta2, "eps": eps}
         ours = mg.optim.Adam(lr, betas=(beta1, beta2), eps=eps)
         with np.errstate(all="ignore"):  # some mistakes divide by zero

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from inspect import cleandoc
+from itertools import combinations
 from textwrap import indent
 from typing import Any
 
@@ -19,14 +20,18 @@ def _prediction(
     *,
     code: str,
     ask: str,
-    questions: Mapping[str, Sequence[tuple[Mistake, Any]]],
+    questions: Mapping[str, Mapping[Mistake, Sequence[Any]]],
+    probes: Mapping[str, Mistake] = {},
     **details: Any,
 ) -> Exercise:
-    """Each question is an expression to evaluate after `code`, with some wrong answers to it."""
+    """Each question is an expression to evaluate after `code`, with some wrong answers to it.
+
+    If its answer is a list, those are the items that each mistake wrongly puts in or leaves out.
+    """
     code = cleandoc(code)
 
     def as_given(value: Any) -> Any:
-        return drivers.answer(lambda: {"": value}, "")
+        return drivers.answer(lambda: {"": value, "another": 0}, "")
 
     def cases(rng: Generator) -> Iterator[Case]:
         names: dict[str, Any] = {"mg": mg, "np": np}
@@ -34,8 +39,13 @@ def _prediction(
             exec(code, names)
             answers = [eval(question, names) for question in questions]
         for (question, wrong), right in zip(questions.items(), answers):
-            known = [(mistake, as_given(value)) for mistake, value in wrong]
-            yield Case({"question": question}, as_given(right), [*known, (m.UNANSWERED, "...")])
+            known = [(mistake, value) for mistake in wrong for value in wrong[mistake]]
+            if isinstance(right, list):
+                items = {*right, *(item for _, item in known)}
+                lists = [{*some} for n in range(len(items) + 1) for some in combinations(items, n)]
+                known = [(why, x) for x in lists for why, item in known if item in x ^ {*right}]
+            known = [(mistake, as_given(x)) for mistake, x in [*known, (m.UNANSWERED, ...)]]
+            yield Case({"question": question}, as_given(right), known, probes.get(question))
 
     blanks = "".join(f'        "{question}": ...,\n' for question in questions)
     return Exercise(
@@ -64,15 +74,17 @@ DIAMOND = _prediction(
         y.backward()""",
     ask="What number is in each `.grad` at the end?",
     questions={
-        "a.grad": [(m.SWAPPED, 12), (m.SLOPE_IGNORED, 1)],
-        "b.grad": [(m.SWAPPED, 9), (m.SLOPE_IGNORED, 1)],
-        "x.grad": [
-            (m.OVERWRITTEN, 36),
-            (m.OVERWRITTEN, 72),
-            (m.UPSTREAM_IGNORED, 10),
-            (m.ADDED_ALONG_PATH, 31),
-        ],
+        "a.grad": {m.SWAPPED: [12], m.SLOPE_IGNORED: [1], m.VALUE_FOR_GRADIENT: [4, 3, 108]},
+        "b.grad": {m.SWAPPED: [9], m.SLOPE_IGNORED: [1], m.VALUE_FOR_GRADIENT: [6, 3, 108]},
+        "x.grad": {
+            m.OVERWRITTEN: [36, 72],
+            m.UPSTREAM_IGNORED: [10],
+            m.ADDED_ALONG_PATH: [31],
+            m.SLOPE_IGNORED: [21],
+            m.AVERAGED: [54],
+        },
     },
+    probes={"a.grad": m.CHAIN_RULE, "b.grad": m.CHAIN_RULE, "x.grad": m.WRONG_TOTAL},
     hints=[
         "Draw the graph, and write each node's value on it.",
         "Write the local slope on each edge. x * x has two edges from x.",
@@ -100,22 +112,23 @@ TWO_PASSES = _prediction(
         after_the_step = w.grad.item()""",
     ask="What number does each of these hold at the end?",
     questions={
-        "after_two_passes": [(m.OVERWRITTEN, 4), (m.OVERWRITTEN, 6), (m.AVERAGED, 5)],
-        "from_the_tape": [(m.TAPE_STORES, 15), (m.TAPE_STORES, 9)],
-        "after_the_step": [
-            (m.STEP_CLEARS, 0),
-            (m.STEP_CLEARS, None),
-            (m.TAPE_STORES, 15),
-            (m.TAPE_STORES, 5),
-            (m.OVERWRITTEN, 4),
-        ],
+        "after_two_passes": {m.OVERWRITTEN: [4, 6], m.AVERAGED: [5], m.VALUE_FOR_GRADIENT: [21, 3]},
+        "from_the_tape": {m.TAPE_STORES: [15, 9, 10], m.VALUE_FOR_GRADIENT: [3]},
+        "after_the_step": {
+            m.STEP_CLEARS: [0, None],
+            m.TAPE_STORES: [15, 5],
+            m.OVERWRITTEN: [4],
+            m.VALUE_FOR_GRADIENT: [2, 1.5, 2.5, 2.6, 1],
+        },
     },
+    probes={"after_two_passes": m.WRONG_TOTAL},
     hints=[
         "Work out the gradient of each of the three losses on its own.",
         "For each line, ask whether it writes to .grad, only reads it, or does neither.",
     ],
 )
 
+_SPARE = {m.SPARE_CLEAR: "E", m.A_LEFT_OUT: "A"}
 LOOP_ORDERS = _prediction(
     name="predict_loop_orders",
     lesson="06_zero_grad",
@@ -150,14 +163,9 @@ LOOP_ORDERS = _prediction(
         same_as_a_despite_leftover = ending_at(final_w(LOOPS["A"]), mg.tensor(5.0))""",
     ask='Which loops are in each list? Answer with letters, as in ["A", "D"]. A itself counts.',
     questions={
-        "same_as_a": [
-            (m.ORDER_MATTERS, ["A"]),
-            (m.ORDER_MATTERS, ["A", "E"]),
-            (m.STEP_CLEARS, ["A", "C", "D", "E"]),
-            (m.CLEARED_EARLY, ["A", "B", "C", "E"]),
-        ],
-        "never_learn": [(m.CLEARED_EARLY, []), (m.ORDER_MATTERS, ["B", "C"])],
-        "same_as_a_despite_leftover": [(m.LEFTOVER, ["A", "C", "E"])],
+        "same_as_a": {m.ORDER_MATTERS: "C", m.STEP_CLEARS: "D", m.CLEARED_EARLY: "B", **_SPARE},
+        "never_learn": {m.CLEARED_EARLY: "B", m.SPARE_CLEAR: "ACE", m.STILL_LEARNS: "D"},
+        "same_as_a_despite_leftover": {m.LEFTOVER: "CD", m.CLEARED_EARLY: "B", **_SPARE},
     },
     hints=[
         "All that matters is what .grad holds at each step().",
@@ -186,10 +194,10 @@ ADAM_ROWS = _prediction(
         adamw = moved_by_last_step(mg.optim.AdamW(0.1, weight_decay=0.01))""",
     ask="Which rows are in each list? Answer with row numbers, as in [0, 4].",
     questions={
-        "sgd": [(m.IDLE_ROWS, [0, 1, 2, 3]), (m.IDLE_ROWS, [0, 1, 2, 3, 4])],
-        "adam": [(m.ABSENT_ROWS, [2, 3]), (m.ABSENT_ROWS, [1, 2, 3]), (m.IDLE_ROWS, [*range(5)])],
-        "lazy_adam": [(m.IDLE_ROWS, [0, 1, 2, 3]), (m.IDLE_ROWS, [0, 1, 2, 3, 4])],
-        "adamw": [(m.ABSENT_ROWS, [2, 3]), (m.DECAY_OVERLOOKED, [0, 1, 2, 3])],
+        "sgd": {m.IDLE_ROWS: [0, 1, 4], m.LOOKED_UP: [2, 3]},
+        "adam": {m.ABSENT_ROWS: [0, 1], m.IDLE_ROWS: [4], m.LOOKED_UP: [2, 3]},
+        "lazy_adam": {m.IDLE_ROWS: [0, 1, 4], m.LOOKED_UP: [2, 3]},
+        "adamw": {m.ABSENT_ROWS: [0, 1], m.DECAY_OVERLOOKED: [4], m.LOOKED_UP: [2, 3]},
     },
     hints=[
         "A sparse gradient means the same as its dense form, with zeros in the other rows.",

@@ -114,11 +114,11 @@ def engine_2_rules(rng: Generator) -> Iterator[Case]:
 
     return _cases(
         rng,
-        row(m.WRONG_SLOPE, "add", "A + B"),
-        row(m.WRONG_SLOPE, "multiply", "A * B"),
-        row(m.WRONG_SLOPE, "relu", "A.relu()"),
-        row(m.WRONG_SLOPE, "sum", "A.sum()", "np.array(1.5)"),
-        row(m.WRONG_SLOPE, "matmul", "A @ W", "g[:, :2]"),
+        row(m.WRONG_RULE, "add", "A + B"),
+        row(m.WRONG_RULE, "multiply", "A * B"),
+        row(m.WRONG_RULE, "relu", "A.relu()"),
+        row(m.WRONG_RULE, "sum", "A.sum()", "np.array(1.5)"),
+        row(m.WRONG_RULE, "matmul", "A @ W", "g[:, :2]"),
         row(m.BROADCAST, "add", "A + V"),
         (m.BROADCAST, "RULES['add'](Tensor(2) + A, g)", "g.sum(), g"),
         (m.BROADCAST, "RULES['add'](Tensor([v]) + A, g)", "[g.sum(0)], g"),
@@ -242,6 +242,7 @@ def engine_5_gather(rng: Generator) -> Iterator[Case]:
         (m.ROWS_MISPLACED, f"{rows}.dense()", dense),
         (m.ROWS_OVERWRITTEN, "Rows((2, 3), np.array([1, 1]), a).dense()", "[0 * v, a.sum(0)]"),
         (m.MADE_DENSE, f"r = {rows}\ntype(r + r) is Rows, len(r.values)", "True, 2"),
+        (m.ROWS_MISPLACED, f"r = {rows}\n(r + r).dense()", f"2 * {dense}"),
         (m.ROWS_MISPLACED, f"r = {rows}\nr + w @ b, w @ b + r", f"[{dense} + w @ b] * 2"),
         (m.MADE_DENSE, twice + "type(W.grad) is Rows", "True"),
         (m.ROWS_MISPLACED, twice + "W.grad.dense()", "w[[1, 0, 2]] * [[1], [1], [2]]"),
@@ -277,7 +278,7 @@ def engine_6_optimizer(rng: Generator) -> Iterator[Case]:
         (m.SHARED_VELOCITY, sgd + both * 2 + "A.value, B.value", "a - 0.28 * g, b - 0.28 * a"),
         (m.SKIPPED, sgd + once + none + once + "A.value, B.value", "a - 0.28 * g, b - g / 10"),
         (m.WRONG_UPDATE, sgd + "B.grad = g\nsgd.step()\nA.value, B.value", "a, b - g / 10"),
-        (m.STEP_CLEARS, sgd + "A.grad = g\nsgd.step()\nA.grad", "g"),
+        (m.STEP_CLEARS, sgd + "A.grad = g\nsgd.step()\nA.grad", "g", (m.STEP_CLEARS, "None")),
         (m.STALE, sgd + "A.grad = B.grad = g\nsgd.zero_grad()\nA.grad, B.grad", "None, None"),
         (m.ROWS_MISPLACED, sgd + once + rows + "A.value", "a - .18 * g - [0 * v, b.sum(0) / 10]"),
     )
@@ -327,7 +328,7 @@ def engine_7_digits(rng: Generator) -> Iterator[Case]:
     return _cases(
         rng,
         (m.WRONG_FORWARD, loss.format("A") + ".value", ours.format("a") + ".item()"),
-        (m.WRONG_SLOPE, back.format("A"), slope, *slips),
+        (m.WRONG_RULE, back.format("A"), slope, *slips),
         (m.UNSTABLE, loss.format("A + [[900], [-900]]") + ".value", ours.format("a") + ".item()"),
         (m.UNSTABLE, back.format("A + [[900], [-900]]"), slope),
         (m.UNSTABLE, loss.format("Tensor([[900, 0, -900]] * 2)") + ".value", "900"),

@@ -45,12 +45,12 @@ def rule_gather(rng: Generator) -> Iterator[Case]:
 
     def case(ids: Any, rows: int, width: int, *edge: Any) -> Case:
         table, wrong = numbers(rng, rows, width), partial(_badly_merged, ids)
-        return rule_case(rng, mg.gather, {"table": table}, {"indices": ids}, wrong, *edge)
+        return rule_case(rng, mg.gather, {"table": table}, {"indices": ids}, *edge or [wrong])
 
-    for count, rows, width in [(2, 2, 1), (3, 3, 2), (5, 4, 2), (7, 5, 3)]:
+    for count, rows, width in [(2, 3, 1), (3, 4, 2), (5, 4, 2), (7, 5, 3)]:
         yield case(_repeating(rng, count, rows), rows, width)
     yield case(np.array([1, 0, 1, 1]), 4, 2)
-    yield case(np.array([2, -1, 0]), 3, 2, m.NEGATIVE_INDEX, True)
+    yield case(np.array([2, -1, 0]), 3, 2, lambda *_: [], m.NEGATIVE_INDEX, True)
 
 
 @exercise(
@@ -78,7 +78,7 @@ def build_merge_rows(rng: Generator) -> Iterator[Case]:
         spoiled = _badly_merged(indices, values, dense)
         wrong: list[Any] = [(mistake, (kept, table[kept])) for mistake, table in spoiled]
         if probes is None:
-            orders = indices, np.sort(indices), list(dict.fromkeys(indices)), kept[::-1]
+            orders = indices, np.sort(indices), [*dict.fromkeys(indices)], [*{*indices}], kept[::-1]
             wrong += [(m.NOT_MERGED, (order, dense[order])) for order in orders]
             wrong.append((m.MADE_DENSE, (np.arange(rows), dense)))
         inputs = {"indices": indices, "values": values, "row_count": rows}
@@ -90,7 +90,7 @@ def build_merge_rows(rng: Generator) -> Iterator[Case]:
     yield case(_repeating(rng, 8, 50), 50, 2)
     yield case(np.array([2, -1, 0]), 3, 2, m.NEGATIVE_INDEX)
     cancelling = {"indices": np.array([1, 1]), "values": np.array([[2.0], [-2.0]]), "row_count": 2}
-    yield Case(cancelling, ([1], [[0.0]]), probes=m.ZERO_ROW, minor=True)
+    yield Case(cancelling, (np.ones(1), np.zeros((1, 1))), probes=m.ZERO_ROW, minor=True)
 
 
 @exercise(
