@@ -19,7 +19,7 @@ from minigrad.engine.creation import convert_to_tensor
 from minigrad.engine.tape import GradientTape, jacobians
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import calculus as mistakes
-from minigrad.guards import exits
+from minigrad.guards import exits, threads
 from minigrad.guards.nans import guarded_sweep
 from minigrad.ops.dispatch import real_array
 
@@ -45,7 +45,8 @@ class _Run:
         self.sources = [_own_source(x) for x in given]
 
         self._tape = tape = GradientTape(persistent=True, watch_accessed_variables=False)
-        with tape:
+        returned: list[Any] = []
+        with tape, threads.confined(tape, returned):
             tape.watch(self.sources)
             # The function gets copies, so that it may change its arguments as NumPy code does.
             copies = nested.rebuild(trees, [source.copy() for source in self.sources])
@@ -53,6 +54,7 @@ class _Run:
             for n, copy in zip(chosen, copies):
                 arguments[n] = copy
             self.output = function(*arguments, **kwargs)
+            returned += nested.leaves(self.output)
 
         self.plan: Plan = towards({source._node for source in self.sources}, tape._records)
         # Whether an outer derivative, tape or backward() may want to go through our results.

@@ -1,10 +1,14 @@
 """Random programs. The same code runs on plain NumPy, which gives values and slopes to match."""
 
+from unittest.mock import patch
+
 import numpy as np
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import minigrad as mg
+from minigrad.engine import storage
+from minigrad.ops import indexing
 from tests.engine.helpers import close, differences, leaf
 
 quick = settings(
@@ -55,6 +59,28 @@ def clear(a, b, rng, lookup):
     a[any_index(a.shape, rng)] = 0.25
 
 
+def add_at_largest(a, b, rng, lookup):
+    if a.ndim:
+        place = like(a, rng.random(len(a))).argmax()  # a tensor, if `a` is one
+        a[place, ...][...] += np.sin(b).mean()
+
+
+def add_to_chosen(a, b, rng, lookup):
+    if a.ndim:
+        a[like(a, rng.integers(len(a), size=2))] += np.sin(b).mean()
+
+
+def with_scalars(a, b, rng, lookup):
+    total = first = a.flat[0]
+    total += np.tanh(b.sum())
+    total *= 0.5
+    return a * np.tanh(total) + first
+
+
+def like(a, array):
+    return mg.tensor(array) if isinstance(a, mg.Tensor) else array
+
+
 def copy_within(a, b, rng, lookup):
     if a.ndim:
         a[rng.integers(len(a))] = a[rng.integers(len(a))]
@@ -78,6 +104,10 @@ STEPS = [
     scale,
     clear,
     copy_within,
+    add_at_largest,
+    add_to_chosen,
+    with_scalars,
+    lambda a, b, rng, lookup: a[like(a, rng.random(len(a))).argmin()],
 ]
 index = st.integers(0, 30)
 programs = st.tuples(
@@ -91,7 +121,7 @@ def start(program):
     return [rng.normal(size=(2, 3)), rng.normal(size=(4, 3))]
 
 
-def run(program, x, table, gather=lambda table, ids: table[ids], made=None):
+def run(program, x, table, gather=lambda table, ids: table[ids], made=None, look=None):
     seed, steps = program
     rng = np.random.default_rng(seed + 1)
     zeros = mg.zeros if isinstance(x, mg.Tensor) else np.zeros
@@ -103,6 +133,8 @@ def run(program, x, table, gather=lambda table, ids: table[ids], made=None):
         new = STEPS[step](a, b, rng, lambda ids: gather(table, ids))
         if new is not None:
             pool.append(new if new.ndim else new.reshape(1).copy())
+        if look:
+            look(a, b)
     if made is not None:
         made += [constant, *pool]
     return sum((np.sin(value) * rng.normal(size=value.shape)).sum() for value in pool)
@@ -163,6 +195,54 @@ def test_second_derivatives_match_differences_of_the_first(program):
     (curvature,) = mg.autograd.grad((slope(source, True) * direction).sum(), source)
     above, below = (slope(leaf(table + step * direction)) for step in (1e-6, -1e-6))
     close(curvature, (above - below) / 2e-6, 1e-4)
+
+
+LOOKS = [
+    lambda t: (str(t), f"{t:.2f}", t.tolist(), t.numpy()),
+    lambda t: t.is_leaf and str(t.grad),
+    lambda t: t.is_leaf and t.requires_grad and str(mg.explain(t)),
+    lambda t: t.is_leaf or str(mg.replay(t.sum())),
+    lambda t: t.is_leaf or str(mg.draw(t.sum())),
+]
+
+
+@settings(quick, max_examples=25)
+@given(programs, st.sampled_from(LOOKS))
+def test_looking_changes_nothing(program, looker):
+    def train(look):
+        mg.manual_seed(0)
+        leaves = [leaf(x) for x in start(program)]
+        optimizer = mg.optim.Adam(leaves, lr=0.1)
+        for _ in range(2):
+            optimizer.zero_grad()
+            loss = run(program, *leaves, mg.gather, look=lambda a, b: look(a))
+            look(loss)
+            loss.backward()
+            for w in leaves:
+                look(w)
+                nudged = w + 0.1 * mg.randn(w.shape)
+                nudged.retain_grad()
+                assert nudged.grad is None
+            optimizer.step()
+        return [w.tolist() for w in leaves], mg.randn(1).item()
+
+    assert train(looker) == train(lambda t: None)
+
+
+@settings(quick, max_examples=60)
+@given(programs)
+def test_large_tensors_take_shortcuts_that_change_no_gradient(program):
+    leaves = [leaf(x) for x in start(program)]
+    with (
+        patch.object(storage, "LARGE", 0),
+        patch.object(storage, "SMALL", 0),
+        patch.object(indexing, "LARGE", 0),
+    ):
+        loss = run(program, *leaves, mg.gather)
+        loss.backward()
+    close(loss, run(program, *start(program)))
+    for tensor, slopes in zip(leaves, expected(program)):
+        close(tensor.grad, slopes, 1e-5)
 
 
 EDITS = [

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.engine import numpy_calls
+from minigrad.engine import numpy_calls, views
 from minigrad.engine.operators import Result
 from minigrad.engine.torch_methods import TorchMethods
 from minigrad.errors import values as mistakes
@@ -30,7 +30,7 @@ class _Flat:
         return int(self._tensor.size)
 
     def __iter__(self) -> Iterator[Any]:
-        yield from self._tensor.flatten()
+        return iter(self._tensor.reshape(-1))
 
     def __getitem__(self, index: Any) -> Any:
         return self._tensor.reshape(-1)[index].copy()
@@ -57,7 +57,7 @@ class ArrayMethods(TorchMethods):
         return self._view(indexing.GETITEM, self, indexing.fixed_index(index))
 
     def __iter__(self) -> Iterator[Any]:
-        return map(self.__getitem__, range(len(self)))
+        return views.items(self, len(self))
 
     def __contains__(self, item: Any) -> bool:
         return bool((self == item).any())

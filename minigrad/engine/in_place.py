@@ -22,13 +22,8 @@ def _is_number(tensor: Any) -> bool:
 
 
 def _augmented(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    def method(self: Any, other: Any) -> Any:
-        if _is_number(self):
-            return operation(self, other)
-        writes.in_place(self, operation, other)
-        return self
-
-    return method
+    write = _named(operation)
+    return lambda self, other: (operation if _is_number(self) else write)(self, other)
 
 
 def _named(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
@@ -44,7 +39,6 @@ _add, _subtract = _named(operator.add), _named(operator.sub)
 
 
 class InPlaceMethods(Stored):
-    _stays_leaf = False  # a Variable, trainable or not
     _row_moved: Any = (-1, None, None, None)  # the version, rows and loss of the last `t[i] = t[j]`
     _is_array = False  # made by `tensor`, `zeros` or the like: `+=` changes it even if a scalar
 

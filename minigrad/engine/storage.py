@@ -16,7 +16,9 @@ import numpy as np
 from minigrad.core import lifetime
 from minigrad.core.scope import scope
 from minigrad.core.tensor import apply
+from minigrad.guards import threads
 from minigrad.guards.book import Guarded
+from minigrad.ops.indexing import SETITEM
 from minigrad.ops.op import Op
 from minigrad.ops.rows import put_rows
 from minigrad.ops.unread import LARGE, SMALL, without_unread
@@ -58,10 +60,12 @@ class Stored(Guarded):
     _value: Any = _FromBuffer()
     _buffer: Buffer | None = None
     _version = 0  # how many times it has been written to
+    _copied = (0, 0)  # a version, and how many of its elements `read_part` has copied
     _link: Any = None  # on a view or `.data`: how it was made
     _views: "list[ref[Stored]] | None" = None
     _is_element = False  # made by `t[i]`, and a single number: a copy, as in NumPy
     _is_source = False  # a leaf that gradients are, or once were, asked of
+    _stays_leaf = False  # a Variable, trainable or not
     is_sparse = False
 
     @property
@@ -128,19 +132,50 @@ def overwrite(tensor: Stored, change: Callable[[Any], None]) -> None:
             own(tensor, array)
 
 
+def _is_followed() -> bool:
+    """Whether something, such as a picture, may keep the arrays of the ops that run now."""
+    return scope.get()[2] not in ((), (threads.mark,))
+
+
+def _put(x: Any, new: Any, index: Any) -> Any:
+    x[index] = new
+    return x
+
+
+_SET_IN_PLACE = Op("setitem", _put, *SETITEM.rules, reads="shapes", builtin=False)
+
+
+def with_item(tensor: Stored, index: Any, new: Any, replaces: bool = False) -> Any:
+    """`tensor` with a part changed, recorded. A result that `replaces` it may take its array."""
+    with lock:
+        unseen = not _is_followed()
+        op = _SET_IN_PLACE if replaces and unseen and is_private(tensor) else SETITEM
+        changed = apply(op, tensor, new, index)
+        if record := changed._record:  # or a loop that fills a tensor would keep every version
+            record.op = SETITEM
+            record.inputs, record.out = without_unread(SETITEM, record.inputs, record.out, SMALL)
+        if unseen:
+            own(changed, changed._value)
+    return changed
+
+
 def read_part(op: Op, tensor: Stored, *settings: Any) -> tuple[Any, bool]:
     """Apply an op that picks elements out, and say whether NumPy made the result a view.
 
     A small part gets an array of its own, so that the whole can still be overwritten, and so that
-    a loop of reads and writes does not keep every version of it.
+    a loop of reads and writes does not keep every version of it. Once such copies add up to the
+    whole, sharing is the cheaper.
     """
     with lock:
         buffer, whole = tensor._buffer, peek(tensor)
-        unseen = buffer is not None and not buffer.seen and not scope.get()[2]
+        unseen = buffer is not None and not buffer.seen and not _is_followed()
         result = apply(op, tensor, *settings)
         part, record = result._value, result._record
         shared = part.base is not None and (part.base is whole or part.base is whole.base)
-        if (unseen or tensor._version) and whole.nbytes > SMALL and 4 * part.size <= whole.size:
+        copied = tensor._copied[1] if shared and tensor._copied[0] == tensor._version else 0
+        small = whole.nbytes > SMALL and 4 * part.size <= whole.size and copied < whole.size
+        if (unseen or tensor._version) and small:
+            tensor._copied = (tensor._version, copied + part.size) if shared else tensor._copied
             result._value = part.copy("K") if shared else part
             if record is not None and (shared or whole.nbytes <= LARGE):
                 record.inputs, record.out = without_unread(op, record.inputs, result._value, SMALL)

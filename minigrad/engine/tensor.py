@@ -121,6 +121,7 @@ class Tensor(InPlaceMethods, Conversions, ArrayMethods, Picklable):
 
     @data.setter
     def data(self, value: Any) -> None:
+        writes.warn_if_meant_to_tie(self, value)
         writes.assign(self, value)
 
     def detach(self) -> Tensor:

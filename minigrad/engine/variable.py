@@ -4,7 +4,6 @@ import operator
 from typing import Any, Self
 
 from minigrad.engine import writes
-from minigrad.engine.modes import no_grad
 from minigrad.engine.tensor import Tensor
 from minigrad.guards import cuts
 
@@ -52,7 +51,5 @@ class Variable(Tensor):
         return self._assign_with(operator.sub, delta)
 
     def _assign_with(self, operation: Any, delta: Any) -> Self:
-        self._views = None  # as in TensorFlow, slices taken earlier keep the value that they read
-        with no_grad():
-            writes.in_place(self, operation, delta)
+        writes.assigning(writes.in_place, self, operation, delta)
         return self

@@ -4,12 +4,13 @@ NumPy users expect a write to a slice to reach the whole, and PyTorch users expe
 Shared memory cannot do that here, because a write replaces the array. A `Link` does it instead.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 from weakref import ref
 
 import numpy as np
 
+from minigrad.core.scope import scope
 from minigrad.core.tensor import apply, make
 from minigrad.engine import storage
 from minigrad.engine.storage import Stored
@@ -22,12 +23,15 @@ from minigrad.ops.op import Op
 class Link:
     """How a view (`op` applied to `base`) or an alias (`.data`, with no op) was made."""
 
-    __slots__ = ("base", "op", "settings", "version")
+    __slots__ = ("base", "constant", "op", "settings", "version")
 
-    def __init__(self, base: Stored, op: Op | None, settings: Sequence[Any]) -> None:
+    def __init__(
+        self, base: Stored, op: Op | None, settings: Sequence[Any], constant: bool
+    ) -> None:
         # An alias must not keep its base alive: `.detach()` is how one lets go of a graph.
         self.base: Any = base if op else ref(base)
         self.op, self.settings, self.version = op, settings, base._version
+        self.constant = constant  # it was taken with recording off, so it never carries a gradient
 
 
 def unlinked(op: Op, base: Stored, settings: Sequence[Any]) -> tuple[Any, bool]:
@@ -58,7 +62,9 @@ def view(op: Op, base: Stored, *settings: Any) -> Any:
 
 def attach(part: Stored, base: Stored, op: Op, settings: Sequence[Any]) -> None:
     """From now on, a write to either of the two reaches the other."""
-    part._link = Link(base, op, settings)
+    constant = part._record is None and not any(scope.get()[:2])
+    part._link = part._link or Link(base, op, settings, constant)
+    part._link.version = base._version
     living = base._views
     if living is None:
         base._views = [ref(part)]
@@ -81,6 +87,23 @@ def _is_kept(tensor: Stored) -> bool:
     return tensor._is_source or tensor._grad_of is not None or tensor.is_sparse
 
 
+def whole_of(tensor: Stored) -> Stored:
+    """What a chain of up-to-date views and `.data` leads back to."""
+    while (step := tensor._link) and (base := step.base if step.op else step.base()) is not None:
+        if base._version != step.version:
+            break
+        tensor = base
+    return tensor
+
+
+def items(tensor: Any, length: int) -> Iterator[Any]:
+    """`for p in w`. If `w` is a parameter or a gradient, `p -= x` is meant for it."""
+    kept = tensor.ndim == 1 and (_is_kept(whole := whole_of(tensor)) or whole._stays_leaf)
+    for item in map(tensor.__getitem__, range(length)):
+        item._is_array = kept  # so it is refused, and does not just make a new number
+        yield item
+
+
 def alias(tensor: Stored) -> Any:
     """`tensor.data`. It links to the root of any chain of views, as the views may not last."""
     root, steps = tensor, []
@@ -91,7 +114,7 @@ def alias(tensor: Stored) -> Any:
         steps.append(step)
     twin = make(tensor._dense, None)
     storage.share(twin, root)
-    twin._link, twin._is_element = Link(root, None, ()), root._is_element
+    twin._link, twin._is_element = Link(root, None, (), False), root._is_element
     for step in reversed(steps):
         twin = view(step.op, twin, *step.settings) if step.op else twin
     return origins.pass_on(twin, tensor) if tensor._followers else twin

@@ -5,22 +5,24 @@ view is turned into a write to the tensor that it came from, whose views are the
 """
 
 import operator
+import warnings
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 
 from minigrad.core.scope import announce, scope
-from minigrad.core.tensor import apply, make, now
+from minigrad.core.tensor import make, now
 from minigrad.engine import storage, values, views
 from minigrad.engine.modes import no_grad
 from minigrad.engine.storage import Stored
+from minigrad.errors import frames
 from minigrad.errors import values as mistakes
 from minigrad.guards import exits, origins
 from minigrad.ops.dispatch import real_array
-from minigrad.ops.indexing import SETITEM, fixed_index
+from minigrad.ops.indexing import fixed_index
 from minigrad.ops.op import value
-from minigrad.ops.unread import SMALL, without_unread
 
 _WHOLE: Any = object()  # in place of an index
 
@@ -59,14 +61,10 @@ def set_item(tensor: Any, index: Any, new: Any) -> None:
         if tensor.dtype.kind != "f" and exits.is_live(new):
             raise mistakes.write_dtype(tensor, new.dtype)
     moved = views.index_in(new, tensor)
-    if _is_row(index) and _is_row(moved) and index != moved:
+    if type(index) is type(moved) is int and index != moved:
         _move_row(tensor, index, new, moved)
     else:
         _write(tensor, index, new if tensor.dtype.kind == "f" else value(new))
-
-
-def _is_row(index: Any) -> bool:
-    return isinstance(index, int | np.integer)
 
 
 def _move_row(tensor: Any, index: int, row: Any, moved: int) -> None:
@@ -86,10 +84,29 @@ def assign(tensor: Any, new: Any) -> None:
     if new is tensor or views.is_alias(new, tensor):
         return  # the second half of `t.data -= x`
     new = _fitted(_without_past(tensor, new), tensor)
-    if tensor._link is None:
-        tensor._views = None
-    with no_grad():
-        _write(tensor, _WHOLE, new)
+    assigning(_write, tensor, _WHOLE, new)
+
+
+def assigning(write: Callable[..., None], tensor: Stored, *how: Any) -> None:
+    """Write unrecorded. As in TensorFlow, slices taken earlier keep the values that they read."""
+    taken, tensor._views = tensor._views, tensor._views if tensor._link else None
+    try:
+        with no_grad():
+            write(tensor, *how)
+    except BaseException:
+        tensor._views = taken
+        raise
+
+
+def warn_if_meant_to_tie(tensor: Stored, given: Any) -> None:
+    """In PyTorch, a weight that is given another as its data shares that one's memory."""
+    other = views.whole_of(given) if isinstance(given, Stored) else tensor
+    if other is not tensor and _trains(other) and _trains(tensor) and other.size == tensor.size:
+        warnings.warn(mistakes.not_tied(other), stacklevel=frames.user_level())
+
+
+def _trains(tensor: Stored) -> bool:
+    return tensor._record is None and (tensor._requires_grad or tensor._trainable)
 
 
 def _without_past(tensor: Stored, new: Any) -> Any:
@@ -118,16 +135,18 @@ def _fitted(new: Any, tensor: Stored) -> Any:
 def _write(tensor: Any, index: Any, new: Any) -> None:
     """Every write by a user ends here. All that can be refused is refused before any change."""
     while (base := views.base_of(tensor)) is not None and tensor._link.op:
+        if tensor._link.constant and any(map(_is_recorded, (base, new))):
+            raise mistakes.constant_view(tensor)
         if index is not _WHOLE:
-            new = _with_item(tensor, index, new)
+            new = storage.with_item(tensor, index, new)
         tensor, index = base, views.place(tensor._link)
 
     whole = index is _WHOLE or index is ... or (type(index) is slice and index == slice(None))
-    recorded = exits.is_recorded(tensor) or (isinstance(new, Stored) and exits.is_recorded(new))
-    if recorded and index is not _WHOLE:
-        index, new = _WHOLE, _with_item(tensor, index, new)
     if index is _WHOLE:
         _check_not_a_recorded_leaf(tensor, new._record is not None)
+    elif _is_recorded(tensor) or _is_recorded(new):
+        _check_not_a_recorded_leaf(tensor, True)
+        index, new = _WHOLE, storage.with_item(tensor, index, new, replaces=base is None)
 
     announce("before write", [(tensor, new)])
     if base is not None:
@@ -143,11 +162,8 @@ def _write(tensor: Any, index: Any, new: Any) -> None:
     announce("write" if whole else "write to a part", [(tensor, new)])
 
 
-def _with_item(tensor: Stored, index: Any, new: Any) -> Any:
-    changed = apply(SETITEM, tensor, new, index)
-    if record := changed._record:  # or filling a tensor in a loop would keep every version of it
-        record.inputs, record.out = without_unread(SETITEM, record.inputs, record.out, SMALL)
-    return changed
+def _is_recorded(x: Any) -> bool:
+    return isinstance(x, Stored) and exits.is_recorded(x)
 
 
 def _write_through(alias: Stored, base: Stored, index: Any, new: Any) -> None:
@@ -191,7 +207,7 @@ def _become(tensor: Any, new: Any) -> None:
     if tensor._record is not None and tensor._record.retained is not None:
         new._record.retained, tensor._record.retained = tensor._record.retained, None
     tensor._record, tensor._requires_grad = new._record, new._requires_grad
-    tensor._born = new._born
+    tensor._born, tensor._followers = new._born, new._followers
 
 
 def _forget_stale_record(tensor: Stored) -> None:
@@ -208,7 +224,8 @@ def _refresh_views(tensor: Stored) -> None:
         refs, base._views = base._views or [], None
         for view in [ref() for ref in refs]:
             if view is not None and (link := view._link) and link.op:
-                _become(view, views.unlinked(link.op, base, link.settings)[0])
+                with no_grad() if link.constant else nullcontext():
+                    _become(view, views.unlinked(link.op, base, link.settings)[0])
                 view._version += 1
                 views.attach(view, base, link.op, link.settings)
                 changed.append(view)

@@ -61,6 +61,14 @@ class NaNGradientWarning(MinigradWarning, RuntimeWarning):
     """A local rule turned numbers into NaN during a backward pass."""
 
 
+class InfiniteGradientWarning(NaNGradientWarning):
+    """A gradient is infinite, which an update would turn into NaN weights."""
+
+
+class UntiedWeightsWarning(MinigradWarning):
+    """A weight was copied by a line that in PyTorch would have tied it."""
+
+
 class UntrainedWarning(MinigradWarning):
     """The loss uses a weight that no optimizer updates."""
 

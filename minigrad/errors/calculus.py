@@ -2,7 +2,13 @@
 
 from collections.abc import Sequence
 
-from minigrad.errors import ArgumentError, GradcheckError, ShapeError, UnsupportedError
+from minigrad.errors import (
+    ArgumentError,
+    GradcheckError,
+    RecordingError,
+    ShapeError,
+    UnsupportedError,
+)
 
 Shape = tuple[int, ...]
 
@@ -29,6 +35,15 @@ def not_numbers(thing: object) -> UnsupportedError:
     return UnsupportedError(
         f"Cannot differentiate with respect to {type(thing).__name__}. Pass numbers, arrays or "
         "tensors, alone or in lists, tuples and dicts."
+    )
+
+
+def other_thread() -> RecordingError:
+    return RecordingError(
+        "Part of the function ran in another thread, where it is not recorded, so its share of the "
+        "gradient would be lost.\n"
+        "Use a plain loop, or take the recording along: "
+        "pool.submit(contextvars.copy_context().run, f, x). For a constant, pass x.detach()."
     )
 
 

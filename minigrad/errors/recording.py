@@ -4,6 +4,7 @@ from typing import Any
 
 from minigrad.errors import (
     ArgumentError,
+    InfiniteGradientWarning,
     MinigradWarning,
     NaNGradientWarning,
     RecordingError,
@@ -188,23 +189,24 @@ def rule_shape(op: str, given: tuple[int, ...], wanted: tuple[int, ...]) -> Shap
     )
 
 
-def nan_from_hook() -> NaNGradientWarning:
-    return NaNGradientWarning(
-        "A gradient is NaN because of what a hook returned: without the hooks it is not.\n"
-        "Look for 0 / 0 in the functions given to register_hook(), as in g / norm when g is zero."
-    )
-
-
-def nan_born(op: str, forward: bool) -> NaNGradientWarning:
+def not_finite(nan: bool, op: str | None, forward: bool = False) -> NaNGradientWarning:
+    """`op` is where the NaN or the infinity began. None stands for a hook."""
+    kind = NaNGradientWarning if nan else InfiniteGradientWarning
+    state, one = ("NaN", "a NaN") if nan else ("infinite", "an infinity")
+    if op is None:
+        return kind(
+            f"A gradient is {state} because of what a hook returned: without the hooks it is not.\n"
+            "Look at the functions given to register_hook(), as for g / norm when norm is zero."
+        )
     if forward:
-        return NaNGradientWarning(
-            f"A gradient is NaN because the forward pass already had a NaN, first at '{op}'.\n"
+        return kind(
+            f"A gradient is {state} because the forward pass already had {one}, first at '{op}'.\n"
             "Look at that op's inputs: missing data, a value outside its domain, or weights "
             "that a large learning rate has blown up."
         )
-    return NaNGradientWarning(
-        f"The backward pass made a NaN at '{op}': its local rule met something like 0 * inf or "
-        "0 / 0.\n"
+    cause = "0 * inf or 0 / 0" if nan else "1 / 0, or a number too large for its dtype"
+    return kind(
+        f"The backward pass made {one} at '{op}': its local rule met something like {cause}.\n"
         "Keep that op's input away from the singular point (add a small epsilon, or select with "
         "np.where), or use a stable built-in such as mg.sigmoid or mg.logsumexp."
     )

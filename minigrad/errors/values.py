@@ -9,6 +9,7 @@ from minigrad.errors import (
     OutOfRangeError,
     ShapeError,
     UnsupportedError,
+    UntiedWeightsWarning,
     WriteError,
     frames,
 )
@@ -154,7 +155,25 @@ def stale_view(tensor: Any) -> WriteError:
 def element_written() -> WriteError:
     return WriteError(
         "A single element, such as t[0], is a copy, as in NumPy, so this write would not reach t.\n"
-        "Index last: t[0] = v, t.data[0] -= v or t.grad[0] = 0."
+        "Index last: t[0] = v, t.data[0] -= v or t.grad[0] = 0. In place of `for p in t: p -= v`, "
+        "write t -= v. For a new number, write p = p - v."
+    )
+
+
+def constant_view(tensor: Any) -> WriteError:
+    return WriteError(
+        f"Cannot record a write to {label(tensor)}: it is a slice that was taken with recording "
+        "off, so part of the gradient would be lost.\n"
+        "Write to the whole, as in t[i] += v, or take the slice outside no_grad(), or a .copy()."
+    )
+
+
+def not_tied(tensor: Any) -> UntiedWeightsWarning:
+    return UntiedWeightsWarning(
+        f"This copies {label(tensor)}. In PyTorch the two weights would share their memory, but "
+        "here they will drift apart.\n"
+        "To tie them, use the one parameter twice: b.weight = a.weight, or a.weight.T in forward. "
+        "To copy, say so: a.weight.data.clone()."
     )
 
 

@@ -10,6 +10,7 @@ from minigrad.core import lifetime
 from minigrad.core.scope import scope
 from minigrad.core.tensor import Node, Record, Tensor, is_watched, now
 from minigrad.errors import values as mistakes
+from minigrad.guards import threads
 
 
 def is_recorded(tensor: Tensor) -> bool:
@@ -53,3 +54,4 @@ def reaches_a_leaf(start: Node) -> bool:
 def check(how: str, tensor: Tensor) -> None:
     if is_live(tensor):
         raise mistakes.leaves_engine(how, tensor)
+    threads.check(tensor)

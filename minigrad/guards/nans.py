@@ -1,7 +1,8 @@
-"""Finding the op that is to blame for a NaN in a gradient."""
+"""Finding the op that is to blame for a NaN or an infinity in a gradient."""
 
 import math
 import warnings
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,12 +23,12 @@ hooks_exist = False  # until one has been registered, no graph need be searched 
 def guarded_sweep(
     plan: Plan, seeds: Gradients, read: Read = None, observer: Any = None, hooks: bool = True
 ) -> Gradients:
-    """`sweep`, and a look at its results. Only a NaN among them costs any more."""
+    """`sweep`, and a look at its results. Only a NaN or an inf among them costs any more."""
     # Shielding what `where` left out is slow, so a pass that can be repeated tries without it.
     repeatable = not (read or observer or (hooks_exist and any([x._hooks for x in plan.needed])))
     read = shield(plan, seeds, read) if not repeatable and selects(plan) else read
     found = sweep(plan, seeds, read, observer, hooks)
-    if any(map(has_nan, found.values())):
+    if any(map(is_spoiled, found.values())):
         if repeatable and selects(plan):
             read = shield(plan, seeds, read)
             found = sweep(plan, seeds, read)
@@ -35,45 +36,42 @@ def guarded_sweep(
     return found
 
 
-def has_nan(x: Array) -> bool:
+def is_spoiled(x: Array, by: Any = lambda x: ~np.isfinite(x)) -> bool:
+    """Whether it holds a NaN or an infinity, or with `by=np.isnan` only the first."""
     if type(x) is not np.ndarray:
         if isinstance(x, Scattered):
-            return any(map(has_nan, x.parts)) or (x.rest is not None and has_nan(x.rest))
-        x = value(getattr(x, "values", x))  # the slices of a sparse gradient are enough
-        if not isinstance(x, np.ndarray | np.floating):
-            return isinstance(x, float) and math.isnan(x)
-    return math.isnan((flat := x.ravel("K")).dot(flat))  # a sum of squares is NaN in no other way
-
-
-def _kept_nan(x: Array) -> bool:
-    return not is_dropped(x) and has_nan(x)
-
-
-def _among(gradients: Gradients) -> bool:
-    return any(map(has_nan, gradients.values()))
+            return any([is_spoiled(part, by) for part in (*x.parts, x.rest) if part is not None])
+        x = np.asarray(value(getattr(x, "values", x)))  # the slices of a sparse gradient are enough
+    # A sum of squares is the quickest look. It may also overflow, so then look properly.
+    return not math.isfinite((flat := x.ravel("K")).dot(flat)) and bool(by(x).any())
 
 
 def _report(plan: Plan, seeds: Gradients, read: Read, found: Gradients) -> None:
-    """Go through the pass again, slowly, and warn with the op where the NaN began."""
-    if not _among(found) or _among(seeds) or not plan.order:
+    """Go through the pass again, slowly, and warn with the op where the NaN or inf began."""
+    nan = any([is_spoiled(gradient, np.isnan) for gradient in found.values()])
+    has = partial(is_spoiled, by=np.isnan if nan else np.isinf)
+    if not any(map(has, found.values())) or any(map(has, seeds.values())) or not plan.order:
         return  # it is gone, or the caller put it there
     makers: list[Record] = []
-    receivers: list[Record] = []  # if no rule made it, inf met -inf in the sum at a fan-out
+    receivers: list[Record] = []  # if no rule made it, the sum at a fan-out did
 
     def watch(record: Record, position: int, upstream: Array, local: Array, part: Array) -> None:
-        if has_nan(upstream):
+        if has(upstream):
             receivers.append(record)
-        elif has_nan(part):
+        elif has(part):
             makers.append(record)
 
-    if not _among(sweep(plan, seeds, read, watch, hooks=False)):
-        warnings.warn(mistakes.nan_from_hook(), stacklevel=frames.user_level())
-        return
+    def kept(x: Any) -> bool:
+        return isinstance(x, np.ndarray | np.floating | float) and not is_dropped(x) and has(x)
+
+    if not any(map(has, sweep(plan, seeds, read, watch, hooks=False).values())):
+        return warnings.warn(mistakes.not_finite(nan, None), stacklevel=frames.user_level())
     culprit = (makers or receivers or plan.order[-1:])[0]
-    forward = _kept_nan(culprit.out) or any(map(_kept_nan, culprit.inputs))
+    forward = kept(culprit.out) or any(map(kept, culprit.inputs))
     while forward:
-        earlier = [parent for i, parent in culprit.edges if _kept_nan(culprit.inputs[i])]
+        earlier = [parent for i, parent in culprit.edges if kept(culprit.inputs[i])]
         if not (earlier and isinstance(earlier[0], Record) and earlier[0].inputs is not None):
             break
         culprit = earlier[0]
-    warnings.warn(mistakes.nan_born(culprit.op.name, forward), stacklevel=frames.user_level())
+    warning = mistakes.not_finite(nan, culprit.op.name, forward)
+    warnings.warn(warning, stacklevel=frames.user_level())

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from minigrad.core.backward import zero_grad
 from minigrad.core.tensor import now
-from minigrad.engine import storage
+from minigrad.engine import storage, writes
 from minigrad.engine.pickling import Picklable
 from minigrad.engine.tensor import Tensor
 from minigrad.engine.values import read_only
@@ -40,6 +40,7 @@ class Parameter(Variable):
         self, data: Any, requires_grad: bool = True, dtype: Any = None, name: str | None = None
     ) -> None:
         super().__init__(data, requires_grad, dtype, name)
+        writes.warn_if_meant_to_tie(self, data)
 
     @property
     def trainable(self) -> bool:

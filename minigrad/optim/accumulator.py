@@ -7,6 +7,7 @@ from minigrad.engine.modes import no_grad
 from minigrad.engine.pickling import Picklable
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import training as mistakes
+from minigrad.ops.precision import wide
 from minigrad.optim.clipping import merged
 from minigrad.optim.settings import number
 
@@ -55,7 +56,7 @@ class GradientAccumulator(Picklable):
             for position, (so_far, gradient) in enumerate(zip(sums, given)):
                 if gradient is None:
                     continue
-                part = (gradient if isinstance(gradient, Tensor) else Tensor(gradient)) * weight
+                part = wide(gradient if isinstance(gradient, Tensor) else Tensor(gradient)) * weight
                 if so_far is not None and so_far.shape != part.shape:
                     shapes = f"number {position} had shape {so_far.shape}, and now has {part.shape}"
                     raise mistakes.accumulated_mismatch(shapes)

@@ -10,6 +10,7 @@ from minigrad.engine.modes import no_grad
 from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.tensor import Tensor, wrap
 from minigrad.ops.op import value
+from minigrad.ops.precision import wide
 from minigrad.optim.pairs import Pair
 
 
@@ -26,7 +27,7 @@ def _numbers(gradient: Tensor) -> Any:
 
 def total_norm(gradients: Sequence[Tensor], order: float = 2.0) -> float:
     """The norm of all the gradients, as if they were one long vector."""
-    parts = [numbers.reshape(-1) for numbers in map(_numbers, gradients) if numbers.size]
+    parts = [wide(x).reshape(-1) for x in map(_numbers, gradients) if x.size]
     with np.errstate(over="ignore"):
         if order == 2:
             norm = math.sqrt(sum([float(part @ part) for part in parts]))
@@ -46,7 +47,7 @@ def shrink_factor(norm: float, limit: float) -> float:
 def by_norm(gradients: Sequence[Tensor], limit: float) -> list[Tensor]:
     gradients = [merged(gradient) for gradient in gradients]
     factor = shrink_factor(total_norm(gradients), limit)
-    return gradients if factor == 1 else [gradient * factor for gradient in gradients]
+    return gradients if factor == 1 else [wide(gradient) * factor for gradient in gradients]
 
 
 def by_value(gradient: Tensor, limit: float) -> Tensor:

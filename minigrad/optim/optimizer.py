@@ -5,6 +5,7 @@ The two styles differ only in where the gradients come from: `step()` reads each
 """
 
 import copy
+import sys
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, ClassVar
@@ -26,6 +27,9 @@ from minigrad.optim.groups import FIELDS, Grouped
 from minigrad.optim.pairs import Pair
 from minigrad.optim.saving import Snapshot
 from minigrad.optim.updates import State, Write, commit, narrowed, on_copies, on_rows
+
+# WebAssembly has no flag to tell of an overflow, so there every update is worked out in float64.
+_LEAST = 8 if sys.platform in ("emscripten", "wasi") else 4
 
 
 class Optimizer(Grouped):
@@ -157,7 +161,7 @@ class Optimizer(Grouped):
     def _update_all(self, given: list[Pair], pending: GradientAccumulator) -> None:
         """Work out every change before making any, so that an error changes nothing."""
         try:
-            commit(self._plan(given, pending, least=4))
+            commit(self._plan(given, pending, least=_LEAST))
         except FloatingPointError:  # an infinite moment would freeze its weight for ever
             with np.errstate(all="ignore"):
                 commit(self._plan(given, pending, least=8))

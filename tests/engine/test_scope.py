@@ -4,6 +4,7 @@ import asyncio
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from contextvars import copy_context
 
 import numpy as np
 import pytest
@@ -123,3 +124,37 @@ def test_a_failed_backward_pass_leaves_no_partial_grad_and_can_be_repeated():
     handle.remove()
     loss.backward()
     assert (a.grad.item(), b.grad.item()) == (6, 3)
+
+
+def test_threads_that_share_a_variable_lose_no_assignment(busy_threads):
+    v = mg.Variable(0.0)
+    list(busy_threads.map(lambda _: [v.assign_add(1.0) for _ in range(300)], range(4)))
+    assert v == 1200
+
+
+def filled(x):
+    out = mg.zeros(2)
+    out[:] = x
+    return out
+
+
+@pytest.mark.parametrize("work", [np.square, float, lambda x: x * leaf(2.0), mg.grad(np.sin)])
+@pytest.mark.parametrize("before", [lambda x: x, lambda x: x * leaf(1.0), lambda x: [filled(x)[0]]])
+def test_grad_refuses_a_function_that_is_partly_in_another_thread(before, work, busy_threads):
+    def f(x):
+        return x.sum() + sum(busy_threads.map(work, before(x)))
+
+    with pytest.raises(mg.MinigradError, match=r"another thread|plain numbers"):
+        mg.grad(f)(np.array([1.0, 2.0]))
+
+
+def test_threads_record_if_the_recording_is_taken_along(busy_threads):
+    def f(x):
+        parts = [busy_threads.submit(copy_context().run, np.square, part) for part in x]
+        constant = busy_threads.submit(np.square, x.detach()).result()
+        return sum([part.result() for part in parts]) + constant.sum()
+
+    x = np.array([1.0, 2.0])
+    close(mg.grad(f)(x), [2, 4])
+    close(by_tape(f, x), [2, 4])
+    close(list(busy_threads.map(mg.grad(mg.grad(lambda x: x**3)), range(40))), 6.0 * np.arange(40))

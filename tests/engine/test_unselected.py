@@ -68,3 +68,23 @@ def test_a_nan_from_a_hook_is_not_blamed_on_an_op():
     x.register_hook(lambda g: g / g)
     with pytest.warns(mg.NaNGradientWarning, match="hook"):
         (x * 0).backward()
+
+
+@pytest.mark.parametrize("gradient", [by_backward, by_tape, lambda f, x: mg.jacobian(f)(x)])
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda x: 2 * np.sqrt(x * 1), "made an infinity at 'sqrt'"),
+        (lambda x: np.sqrt(mg.gather(x, [0])), "made an infinity at 'sqrt'"),
+        (lambda x: np.exp(x + 1000) + 1, "already had an infinity, first at 'exp'"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_an_infinity_is_reported_with_its_op(gradient, function, message):
+    with pytest.warns(mg.errors.InfiniteGradientWarning, match=message):
+        gradient(function, np.array([0.0]))
+
+
+@pytest.mark.parametrize(("dtype", "slope"), [("f2", 6e4), ("f4", 1e38), ("f8", 1e300)])
+def test_a_gradient_that_is_only_large_is_not_reported(dtype, slope):
+    assert by_backward(lambda x: x * slope, np.zeros(2, dtype))[0] == np.array(slope, dtype)

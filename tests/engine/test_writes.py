@@ -1,10 +1,13 @@
 """Every write takes effect as it would in NumPy, or raises."""
 
+import operator
+
 import numpy as np
 import pytest
 
 import minigrad as mg
 from minigrad import errors
+from minigrad.ops.indexing import SETITEM
 from tests.engine.helpers import by_backward, by_tape, close, differences, leaf, memory
 
 WRITES = [
@@ -12,6 +15,9 @@ WRITES = [
     "t[0] = 7",
     "t[0][1] = 7",
     "t[np.int64(1)] += 2",
+    "t[t[:, 0].argmax()][0] += 1",
+    "t[0, :], t[1, :] = t[1, :], t[0, :]",
+    "t[:, 0], t[:, 1] = t[:, 1], t[:, 0]",
     "t[:, 1] *= 3",
     "t[[1, 1, 0]] += 1",
     "t[0] = t[1]",
@@ -263,3 +269,197 @@ def test_del_clears_a_gradient():
     (w * w).backward()
     del w.grad
     assert w.grad is None
+
+
+@pytest.mark.parametrize("dtype", [int, np.uint8])
+def test_an_integer_tensor_of_no_axes_indexes_as_an_int(dtype):
+    table, best = mg.zeros(2, 2), mg.tensor([0.1, 0.9]).argmax().astype(dtype)
+    table[best][0] += 1
+    table[best, :][best] += 2
+    assert table.tolist() == [[0, 0], [1, 2]]
+    for first in (mg.tensor(0), np.int64(0)):
+        with pytest.raises(errors.WriteError, match="repeat one row"):
+            table[first], table[best] = table[best], table[first]
+    assert table.tolist() == [[0, 0], [1, 2]]
+
+
+@pytest.mark.parametrize("items", ["w[0]", "w.data[0]", "w.grad[0]", "w.flat", "list(w.T[1])", "v"])
+def test_a_loop_that_means_to_update_each_element_is_refused(items):
+    w, v = leaf([[1.0, 2.0]]), mg.Variable([1.0], trainable=False)
+    w.sum().backward()
+    with mg.no_grad(), pytest.raises(errors.WriteError, match="for p in t"):
+        exec(f"for p in {items}: p -= 0.5", {"w": w, "v": v})
+    assert (w.tolist(), w.grad.tolist(), v.tolist()) == ([[1, 2]], [[1, 1]], [1])
+
+
+def test_unpacked_elements_of_a_result_are_numbers_as_in_numpy():
+    def f(x):
+        a, b = x
+        a *= b
+        return a + x[0]
+
+    close(mg.grad(f)(np.array([2.0, 3.0])), [4, 2])
+
+
+@pytest.mark.parametrize(
+    "tie",
+    [
+        "b.weight.data = a.weight.data",
+        "b.weight.data = a.weight",
+        "b.weight.data = a.weight.data.T",
+        "b.weight = nn.Parameter(a.weight)",
+        "b.weight = nn.Parameter(a.weight.T.detach())",
+    ],
+)
+def test_what_would_tie_weights_in_pytorch_says_how_to(tie):
+    a, b = mg.nn.Linear(2, 2), mg.nn.Linear(2, 2)
+    with pytest.warns(
+        errors.UntiedWeightsWarning, match=r"'a\.weight'(.|\n)*b\.weight = a\.weight"
+    ):
+        exec(tie, {"a": a, "b": b, "nn": mg.nn})
+    b.weight = a.weight
+    a(mg.ones(2)).sum().backward()
+    mg.optim.SGD(a.parameters(), lr=1).step()
+    close(b.weight, a.weight)
+
+
+def test_a_deliberate_copy_of_weights_is_quiet():
+    a, b, frozen = leaf([1.0]), leaf([2.0]), mg.nn.Parameter([0.0], requires_grad=False)
+    saved = a.data
+    b.data, frozen.data = a.data.clone(), a.data
+    b.data.copy_(a.data)
+    a.data = a.data + 1
+    a.data = saved
+    assert a == b == frozen == mg.Variable([5.0]).assign(a) == 1
+
+
+@pytest.mark.parametrize("gradient", [by_backward, by_tape])
+@pytest.mark.parametrize("write", ["t[0] = t[1]", "setitem(t, 0, t[1])", "t[0, :] = t[1]"])
+def test_every_spelling_of_a_write_reaches_an_earlier_slice(write, gradient):
+    def f(w):
+        t = w * 1
+        r = t[0]
+        exec(write, {"t": t, "setitem": operator.setitem})
+        return r
+
+    close(gradient(f, np.eye(2)), [[0, 0], [1, 1]])
+
+
+@pytest.mark.parametrize("gradient", [by_backward, by_tape])
+@pytest.mark.parametrize("write", ["h += 1", "h[0] += 1", "h.T[0] += 1"])
+def test_a_slice_taken_under_no_grad_follows_its_source_and_stays_a_constant(write, gradient):
+    def f(w):
+        h = w * 1
+        with mg.no_grad():
+            constant = h[0]
+        inner = constant[:1]
+        for _ in range(2):
+            exec(write, {"h": h})
+        with pytest.raises(errors.WriteError, match="recording off"):
+            constant += 1
+        return w * inner
+
+    close(gradient(f, np.ones((2, 2))), np.full((2, 2), 3))
+
+
+def test_a_recorded_slice_stays_recorded_through_a_write_under_no_grad():
+    w = leaf([1.0, 2.0])
+    h = w * 1
+    first = h[:1]
+    h.data += 1
+    h *= 3
+    first.backward()
+    assert (first.item(), w.grad.tolist()) == (6, [3, 0])
+
+
+def test_writing_a_consumed_result_does_not_drop_its_gradient():
+    w, pad = leaf([1.0, 2.0]), mg.zeros(3)
+    h = w + w
+    h.sum().backward()
+    pad[:2] = h
+    with pytest.raises(errors.RecordingError, match="second time"):
+        (pad.sum() + w.sum()).backward()
+    close(w.grad, [2, 2])
+
+
+def test_a_refused_assignment_leaves_slices_linked():
+    v = mg.Variable([1.0, 2.0])
+    first = v[:1]
+    with pytest.raises(errors.ShapeError):
+        v.assign_add(np.ones(3))
+    v[0] = 5
+    first += 1
+    assert (first.item(), v.tolist()) == (6, [6, 2])
+
+
+@pytest.mark.parametrize("random", [np.random.RandomState, np.random.default_rng])
+def test_numpy_permutes_a_vector_as_it_does_an_array(random):
+    tensor = mg.tensor(np.arange(7))
+    close(random(0).permutation(tensor), random(0).permutation(np.arange(7)))
+    close(tensor, np.arange(7))
+
+
+def fill(x, out):
+    for i in range(1, 6):
+        out[i] = np.sin(out[i - 1] + x[i % 2])
+        out[i - 1, :2] *= x[0, 1]
+        out[[i, 0, i], 2] = x[1]
+        out[i][0] += out[i - 1, 1]
+    return out[:7] ** 2
+
+
+@pytest.mark.parametrize("gradient", [by_backward, by_tape, lambda f, x: mg.jacobian(f)(x)[5, 0]])
+def test_a_large_tensor_is_filled_in_place_with_the_same_gradient(gradient):
+    x = np.arange(6.0).reshape(2, 3) / 4
+    expected = gradient(lambda x: fill(x, mg.zeros(7, 3)), x)
+    close(gradient(lambda x: fill(x, mg.zeros(20_000, 3)), x), expected)
+    close(
+        by_backward(lambda x: fill(x, mg.zeros(7, 3)), x),
+        differences(lambda x: fill(x, np.zeros((7, 3))), x),
+        1e-6,
+    )
+
+
+def test_filling_in_place_changes_nothing_that_was_kept():
+    x, out, seen = leaf(2.0), mg.zeros(50_000), []
+    out[0] = x
+    kept = [out.detach(), out * 1, mg.stop_gradient(out)]
+    out[1] = x
+    out.register_hook(seen.append)
+    out[2] = x
+    middle = out.copy()
+    middle.retain_grad()
+    middle[3] = x
+    out[4] = x
+    with pytest.raises(errors.ShapeError):
+        out[:2] = x * np.ones(3)
+    (out.sum() + middle.sum()).backward()
+    assert [each.sum().item() for each in kept] == [2, 2, 2]
+    assert (out.sum(), x.grad, seen[0].sum(), middle.grad.sum()) == (8, 8, 99_997, 50_000)
+
+
+@pytest.mark.parametrize("style", ["backward", "grad"])
+def test_a_recorded_write_copies_neither_the_tensor_nor_its_gradient(style, monkeypatch):
+    def f(x):
+        out = mg.zeros(50_000, 2)
+        for i in range(100):
+            out[i] = out[i - 1] + x
+        return out[99].sum()
+
+    copies, forward = [], SETITEM.forward
+    monkeypatch.setattr(SETITEM, "forward", lambda *args: copies.append(1) or forward(*args))
+    close(by_backward(f, 1.0) if style == "backward" else mg.grad(f)(1.0), 200)
+    assert len(copies) <= 1
+
+
+@pytest.mark.parametrize("slices", [2, 8])
+@pytest.mark.parametrize("read", [lambda w: w[0], lambda w: mg.gather(w, 0).sum(0, keepdims=True)])
+def test_reading_one_slice_many_times_keeps_one_copy_and_one_gradient(read, slices):
+    w, total = mg.ones(slices, 2, 20_000, requires_grad=True), 0
+    scale = leaf(1.0) if read(w).shape == w.shape[1:] else 1
+    with memory() as used:
+        for _ in range(200):
+            total = total + (read(w) * scale).sum()
+        total.backward()
+        assert used()[1] < 20_000_000  # a part for each read would be 64 MB
+    close(w.grad.sum((1, 2)), [200 * 40_000] + [0] * (slices - 1))

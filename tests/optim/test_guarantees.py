@@ -119,3 +119,12 @@ def test_a_plain_step_is_short():
         finally:
             sys.settrace(before)
     assert len(lines) <= 34
+
+
+def test_float16_gradients_are_accumulated_and_clipped_in_a_wider_type():
+    w = mg.Variable(np.zeros(2, np.float16))
+    optimizer = SGD([w], lr=1000, gradient_accumulation_steps=2, clipnorm=1e-3)
+    for _ in range(2):
+        optimizer.apply([np.array([30_000, 40_000], np.float16)], weight=100)
+    assert_allclose(w.numpy(), [-0.6, -0.8], 1e-3)
+    assert w.dtype == np.float16

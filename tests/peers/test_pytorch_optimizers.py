@@ -4,10 +4,13 @@ import itertools
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import minigrad as mg
 from tests.optim.recipes import RECIPES, batches, embedding_model, train, weights_of
+from tests.test_properties import quick
 
 torch = pytest.importorskip("torch")
 
@@ -97,3 +100,32 @@ def test_lazy_adam_follows_sparse_adam():
 
     ours = run(mg, lambda *args, **settings: mg.optim.Adam(*args, **settings, lazy=True))
     assert_allclose(ours, run(torch, torch.optim.SparseAdam), rtol=0, atol=1e-10)
+
+
+@quick
+@given(
+    st.sampled_from(RECIPES),
+    st.sampled_from([np.float32, np.float64]),
+    st.lists(st.tuples(st.sampled_from([-1, 0, 1]), st.integers(-30, 30)), min_size=1, max_size=6),
+)
+def test_extreme_gradients_follow_pytorch_in_float64(recipe, dtype, steps):
+    w, twin = mg.Variable(np.ones(1, dtype)), torch.ones(1, dtype=torch.float64)
+    ours = getattr(mg.optim, recipe[0])([w], **recipe[1])
+    theirs, largest = getattr(torch.optim, recipe[0])([twin], **recipe[1]), 1
+    for sign, exponent in steps:
+        gradient = np.array([sign * 10.0**exponent], dtype)
+        ours.apply([gradient])
+        twin.grad = torch.tensor(gradient).double()
+        theirs.step()
+        largest = max(largest, abs(twin.item()))
+        assert w.item() == pytest.approx(twin.item(), abs=1e-5 * largest)
+
+
+def test_float16_weights_round_each_step_as_in_pytorch():
+    w, twin = mg.Variable(np.ones(2, np.float16)), torch.ones(2, dtype=torch.float16)
+    ours, theirs = mg.optim.SGD([w], lr=2**-10), torch.optim.SGD([twin], lr=2**-10)
+    twin.grad = torch.tensor([0.125, 4.0]).half()
+    for _ in range(20):
+        ours.apply([twin.grad.numpy()])
+        theirs.step()
+    assert w.tolist() == twin.tolist()
