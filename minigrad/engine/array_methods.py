@@ -30,7 +30,7 @@ class _Flat:
         return int(self._tensor.size)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._tensor.reshape(-1))
+        yield from self._tensor.reshape(-1)
 
     def __getitem__(self, index: Any) -> Any:
         return self._tensor.reshape(-1)[index].copy()

@@ -182,7 +182,7 @@ def _kept_part(g: Array, out: Array, x: Array, new: Array, index: Any) -> Array:
     kept = SETITEM(g, 0, index)
     # A large tensor that was filled in by a loop has its gradient copied once, and then split.
     large = type(kept) is np.ndarray and kept.nbytes > LARGE
-    return Scattered.owning(np.ascontiguousarray(kept)) if large else kept
+    return Scattered.owning(np.asarray(kept, order="C")) if large else kept
 
 
 def _written_part(g: Array, out: Array, x: Array, new: Array, index: Any) -> Array:

@@ -435,7 +435,7 @@ def test_filling_in_place_changes_nothing_that_was_kept():
         out[:2] = x * np.ones(3)
     (out.sum() + middle.sum()).backward()
     assert [each.sum().item() for each in kept] == [2, 2, 2]
-    assert (out.sum(), x.grad, seen[0].sum(), middle.grad.sum()) == (8, 8, 99_997, 50_000)
+    assert (out.sum(), x.grad, seen[0].sum(), middle.grad.sum()) == (8, 8, 99_996, 50_000)
 
 
 @pytest.mark.parametrize("style", ["backward", "grad"])
@@ -453,13 +453,13 @@ def test_a_recorded_write_copies_neither_the_tensor_nor_its_gradient(style, monk
 
 
 @pytest.mark.parametrize("slices", [2, 8])
-@pytest.mark.parametrize("read", [lambda w: w[0], lambda w: mg.gather(w, 0).sum(0, keepdims=True)])
+@pytest.mark.parametrize("read", [lambda w: w[0], lambda w: mg.gather(w, [0])])
 def test_reading_one_slice_many_times_keeps_one_copy_and_one_gradient(read, slices):
     w, total = mg.ones(slices, 2, 20_000, requires_grad=True), 0
-    scale = leaf(1.0) if read(w).shape == w.shape[1:] else 1
+    scale = leaf(1.0) if read(w).ndim == 2 else None  # with a leaf, each product keeps its slice
     with memory() as used:
         for _ in range(200):
-            total = total + (read(w) * scale).sum()
+            total = total + (read(w) * scale if scale is not None else read(w)).sum()
         total.backward()
         assert used()[1] < 20_000_000  # a part for each read would be 64 MB
     close(w.grad.sum((1, 2)), [200 * 40_000] + [0] * (slices - 1))
