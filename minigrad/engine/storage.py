@@ -7,7 +7,7 @@ when anything reads `_value`. Until something has, its rows can be overwritten i
 
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 from weakref import ref
 
@@ -137,12 +137,7 @@ def _is_followed() -> bool:
     return scope.get()[2] not in ((), (threads.mark,))
 
 
-def _put(x: Any, new: Any, index: Any) -> Any:
-    x[index] = new
-    return x
-
-
-_SET_IN_PLACE = Op("setitem", _put, *SETITEM.rules, reads="shapes", builtin=False)
+_SET_IN_PLACE = Op("setitem", partial(SETITEM.forward, copy=False), *SETITEM.rules, builtin=False)
 
 
 def with_item(tensor: Stored, index: Any, new: Any, replaces: bool = False) -> Any:

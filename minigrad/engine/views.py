@@ -87,18 +87,20 @@ def _is_kept(tensor: Stored) -> bool:
     return tensor._is_source or tensor._grad_of is not None or tensor.is_sparse
 
 
-def whole_of(tensor: Stored) -> Stored:
-    """What a chain of up-to-date views and `.data` leads back to."""
-    while (step := tensor._link) and (base := step.base if step.op else step.base()) is not None:
+def way_back(tensor: Stored) -> tuple[Stored, list[Link]]:
+    """What a chain of up-to-date views and `.data` leads back to, and its links."""
+    root, steps = tensor, []
+    while (step := root._link) and (base := step.base if step.op else step.base()) is not None:
         if base._version != step.version:
             break
-        tensor = base
-    return tensor
+        root = base
+        steps.append(step)
+    return root, steps
 
 
 def items(tensor: Any, length: int) -> Iterator[Any]:
     """`for p in w`. If `w` is a parameter or a gradient, `p -= x` is meant for it."""
-    kept = tensor.ndim == 1 and (_is_kept(whole := whole_of(tensor)) or whole._stays_leaf)
+    kept = tensor.ndim == 1 and (_is_kept(whole := way_back(tensor)[0]) or whole._stays_leaf)
     for item in map(tensor.__getitem__, range(length)):
         item._is_array = kept  # so it is refused, and does not just make a new number
         yield item
@@ -106,12 +108,7 @@ def items(tensor: Any, length: int) -> Iterator[Any]:
 
 def alias(tensor: Stored) -> Any:
     """`tensor.data`. It links to the root of any chain of views, as the views may not last."""
-    root, steps = tensor, []
-    while (step := root._link) and (base := step.base if step.op else step.base()) is not None:
-        if base._version != step.version:
-            break
-        root = base
-        steps.append(step)
+    root, steps = way_back(tensor)
     twin = make(tensor._dense, None)
     storage.share(twin, root)
     twin._link, twin._is_element = Link(root, None, (), False), root._is_element

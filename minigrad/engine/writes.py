@@ -35,7 +35,7 @@ def in_place(tensor: Any, operation: Callable[..., Any], other: Any) -> None:
             and (other.is_sparse, tensor.is_sparse) == (True, False)
             and operation in (operator.add, operator.sub)
             and (other.shape, "f") == (tensor.shape, tensor.dtype.kind)
-            and not (exits.is_recorded(tensor) or exits.is_recorded(other))
+            and not exits.is_recorded(tensor, other)
         ):  # a sparse update by hand costs only the rows that it touches
             rows, slices = other.coalesce()._joined()  # type: ignore[attr-defined]
             new = make(tensor._dense, operation(storage.peek(tensor)[rows], value(slices)))
@@ -100,7 +100,7 @@ def assigning(write: Callable[..., None], tensor: Stored, *how: Any) -> None:
 
 def warn_if_meant_to_tie(tensor: Stored, given: Any) -> None:
     """In PyTorch, a weight that is given another as its data shares that one's memory."""
-    other = views.whole_of(given) if isinstance(given, Stored) else tensor
+    other = views.way_back(given)[0] if isinstance(given, Stored) else tensor
     if other is not tensor and _trains(other) and _trains(tensor) and other.size == tensor.size:
         warnings.warn(mistakes.not_tied(other), stacklevel=frames.user_level())
 
@@ -135,7 +135,7 @@ def _fitted(new: Any, tensor: Stored) -> Any:
 def _write(tensor: Any, index: Any, new: Any) -> None:
     """Every write by a user ends here. All that can be refused is refused before any change."""
     while (base := views.base_of(tensor)) is not None and tensor._link.op:
-        if tensor._link.constant and any(map(_is_recorded, (base, new))):
+        if tensor._link.constant and exits.is_recorded(base, new):
             raise mistakes.constant_view(tensor)
         if index is not _WHOLE:
             new = storage.with_item(tensor, index, new)
@@ -144,7 +144,7 @@ def _write(tensor: Any, index: Any, new: Any) -> None:
     whole = index is _WHOLE or index is ... or (type(index) is slice and index == slice(None))
     if index is _WHOLE:
         _check_not_a_recorded_leaf(tensor, new._record is not None)
-    elif _is_recorded(tensor) or _is_recorded(new):
+    elif exits.is_recorded(tensor, new):
         _check_not_a_recorded_leaf(tensor, True)
         index, new = _WHOLE, storage.with_item(tensor, index, new, replaces=base is None)
 
@@ -160,10 +160,6 @@ def _write(tensor: Any, index: Any, new: Any) -> None:
         _refresh_views(tensor)
     tensor._changed()
     announce("write" if whole else "write to a part", [(tensor, new)])
-
-
-def _is_recorded(x: Any) -> bool:
-    return isinstance(x, Stored) and exits.is_recorded(x)
 
 
 def _write_through(alias: Stored, base: Stored, index: Any, new: Any) -> None:

@@ -13,10 +13,11 @@ from minigrad.errors import values as mistakes
 from minigrad.guards import threads
 
 
-def is_recorded(tensor: Tensor) -> bool:
-    """Whether an op on this tensor, now, would be recorded."""
+def is_recorded(tensor: Tensor, other: object = None) -> bool:
+    """Whether an op on this tensor, and on any other operand, would be recorded now."""
     for_backward, tapes, _ = scope.get()
-    return (for_backward and tensor._requires_grad) or is_watched(tensor._node, tapes)
+    recorded = (for_backward and tensor._requires_grad) or is_watched(tensor._node, tapes)
+    return recorded or (isinstance(other, Tensor) and is_recorded(other))
 
 
 def is_live(tensor: Tensor) -> bool:

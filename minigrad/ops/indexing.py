@@ -170,8 +170,8 @@ GETITEM: Op = View(
 )
 
 
-def _with_item(x: Any, new: Any, index: Any) -> Any:
-    changed = np.array(x)
+def _with_item(x: Any, new: Any, index: Any, copy: bool = True) -> Any:
+    changed = np.array(x, copy=copy)
     changed[index] = new
     return changed
 

@@ -151,17 +151,10 @@ LOG_SOFTMAX = Op(
     reads="out",
 )
 # A term of -inf has no share in a logsumexp, even where all are -inf and `softmax` gives 0 / 0.
-_SHARES = Op(
-    "softmax",
-    lambda x, axis: or_zero(x != -np.inf, _softmax(x, axis)),
-    *SOFTMAX.rules,
-    reads="out",
-    builtin=False,
-)
 LOGSUMEXP = Op(
     "logsumexp",
     _logsumexp,
-    lambda g, out, x, axis, keepdims: keep_axes(g, x, axis) * _SHARES(x, axis),
+    lambda g, out, x, axis, keep: or_zero(x != -np.inf, keep_axes(g, x, axis) * SOFTMAX(x, axis)),
     reads="inputs",
 )
 

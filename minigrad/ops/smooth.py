@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from minigrad.ops.dispatch import FUNCTIONS, implements, ufunc
-from minigrad.ops.elementwise import DIVIDE_OR_ZERO, POSITIVE, POWER, SUBTRACT, WHERE, astype
+from minigrad.ops.elementwise import DIVIDE_OR_ZERO, POSITIVE, POWER, WHERE, astype, or_zero
 from minigrad.ops.neural import SIGMOID
 from minigrad.ops.op import Array, Op, value
 
@@ -20,25 +20,17 @@ EXPM1 = ufunc(np.expm1, lambda g, out, x: g * np.exp(x), reads="inputs")
 LOG2 = ufunc(np.log2, lambda g, out, x: g / (x * LN2), reads="inputs")
 LOG10 = ufunc(np.log10, lambda g, out, x: g / (x * LN10), reads="inputs")
 LOG1P = ufunc(np.log1p, lambda g, out, x: g / (1 + x), reads="inputs")
-# x - y, except that -inf is behind even -inf: it has no share in a sum of exponentials.
-_LEAD = Op(
-    "subtract",
-    lambda x, y: np.where(x == -np.inf, x, x - y)[()],
-    *SUBTRACT.rules,
-    reads="shapes",
-    elementwise=True,
-    builtin=False,
-)
+# A term of -inf has no share in the sum, even beside another, where x - y is NaN.
 LOGADDEXP = ufunc(
     np.logaddexp,
-    lambda g, out, x, y: g * SIGMOID(_LEAD(x, y)),
-    lambda g, out, x, y: g * SIGMOID(_LEAD(y, x)),
+    lambda g, out, x, y: or_zero(x != -np.inf, g * SIGMOID(x - y)),
+    lambda g, out, x, y: or_zero(y != -np.inf, g * SIGMOID(y - x)),
     reads="inputs",
 )
 LOGADDEXP2 = ufunc(
     np.logaddexp2,
-    lambda g, out, x, y: g * SIGMOID(_LEAD(x, y) * LN2),
-    lambda g, out, x, y: g * SIGMOID(_LEAD(y, x) * LN2),
+    lambda g, out, x, y: or_zero(x != -np.inf, g * SIGMOID((x - y) * LN2)),
+    lambda g, out, x, y: or_zero(y != -np.inf, g * SIGMOID((y - x) * LN2)),
     reads="inputs",
 )
 LDEXP = ufunc(np.ldexp, lambda g, out, x, n: np.ldexp(g, n), reads="inputs")

@@ -225,8 +225,8 @@ def test_the_variables_are_listed_afresh_after_any_change():
     model.extras = extras = []
     first = model[0]
     for change in [
-        lambda: setattr(first, "bias", nn.Parameter(first.bias)),  # equal, but another tensor
-        lambda: vars(first).update(bias=nn.Parameter(first.bias)),
+        lambda: setattr(first, "bias", nn.Parameter(first.bias.numpy())),  # equal, but another
+        lambda: vars(first).update(bias=nn.Parameter(first.bias.numpy())),
         lambda: extras.append(nn.Parameter(1.0)),
         lambda: model.append(nn.Linear(1, 1)),
         extras.pop,

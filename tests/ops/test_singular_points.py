@@ -75,6 +75,7 @@ POINTS = {
 
 
 @pytest.mark.parametrize("name", POINTS)
+@pytest.mark.filterwarnings("ignore::minigrad.errors.InfiniteGradientWarning")
 def test_slope(name):
     function, at, expected = POINTS[name]
     with np.errstate(all="ignore"):
