@@ -59,6 +59,9 @@ class ArrayMethods(TorchMethods):
     def __iter__(self) -> Iterator[Any]:
         return views.items(self, len(self))
 
+    def __reversed__(self) -> Iterator[Any]:
+        return iter(self[::-1])
+
     def __contains__(self, item: Any) -> bool:
         return bool((self == item).any())
 

@@ -13,7 +13,7 @@ from minigrad.core.reverse import Plan
 from minigrad.core.scope import scope
 from minigrad.core.tape import Tape
 from minigrad.core.tensor import is_watched, make, now
-from minigrad.engine import nested
+from minigrad.engine import nested, views
 from minigrad.engine.autograd import or_zeros
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import recording as mistakes
@@ -91,9 +91,11 @@ class GradientTape(Tape):
         if self not in scope.get()[1]:
             raise mistakes.tape_not_recording()
         self._set_recording(False)
+        views.paused.append(self)
         try:
             yield
         finally:
+            views.paused.remove(self)
             # After Ctrl-C the collector may run this late, when it must not touch the scope.
             if self._listed_in:
                 self._set_recording(not self._used_up)

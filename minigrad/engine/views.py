@@ -19,6 +19,9 @@ from minigrad.guards import origins
 from minigrad.ops.indexing import GETITEM
 from minigrad.ops.op import Op
 
+paused: list[Any] = []
+"""The tapes that are in a `stop_recording` block."""
+
 
 class Link:
     """How a view (`op` applied to `base`) or an alias (`.data`, with no op) was made."""
@@ -62,7 +65,8 @@ def view(op: Op, base: Stored, *settings: Any) -> Any:
 
 def attach(part: Stored, base: Stored, op: Op, settings: Sequence[Any]) -> None:
     """From now on, a write to either of the two reaches the other."""
-    constant = part._record is None and not any(scope.get()[:2])
+    unheard = paused and any([base._node in tape._records for tape in paused])
+    constant = part._record is None and bool(unheard or not any(scope.get()[:2]))
     part._link = part._link or Link(base, op, settings, constant)
     part._link.version = base._version
     living = base._views

@@ -30,7 +30,8 @@ def confined(tape: Any, results: list[Any]) -> Iterator[None]:
         del _homes[tape]
     # An op on a tensor with `requires_grad` tells no follower, but it leaves a record to find.
     ends = [*tape._records, *[x._node for x in results if isinstance(x, Tensor)]]
-    for record in behind([end for end in ends if end._requires_grad], start).order:
+    ends = [end for end in ends if end._requires_grad]
+    for record in behind(ends, start).order if ends else ():
         if record not in tape._records and any([x in tape._records for _, x in record.edges]):
             raise mistakes.other_thread()
 

@@ -11,7 +11,7 @@ from minigrad.ops.dispatch import implements
 from minigrad.ops.elementwise import one, or_zero, zero
 from minigrad.ops.op import Array, Op, value
 from minigrad.ops.precision import divisor, narrow, wide
-from minigrad.ops.products import MATMUL, as_rows, dot_2d
+from minigrad.ops.products import MATMUL, as_rows
 from minigrad.ops.reductions import ADD_UP, MAX, Axes, as_axes, keep_axes, ones
 
 _NOTHING = bytes(1 << 21)  # never written to, so it takes up no memory
@@ -154,7 +154,9 @@ LOG_SOFTMAX = Op(
 LOGSUMEXP = Op(
     "logsumexp",
     _logsumexp,
-    lambda g, out, x, axis, keep: or_zero(x != -np.inf, keep_axes(g, x, axis) * SOFTMAX(x, axis)),
+    lambda g, out, x, axis, keepdims: or_zero(
+        x != -np.inf, keep_axes(g, x, axis) * SOFTMAX(x, axis)
+    ),
     reads="inputs",
 )
 
@@ -175,8 +177,12 @@ def _linear(x: Any, weight: Any, bias: Any) -> Any:
 LINEAR = Op(
     "linear",
     _linear,
-    lambda g, out, x, weight, bias: dot_2d(g, weight) if g.ndim == 2 else g @ weight,
-    lambda g, out, x, weight, bias: dot_2d(g.T, x) if g.ndim == 2 else as_rows(g).T @ as_rows(x),
+    lambda g, out, x, weight, bias: (
+        g.dot(weight) if g.ndim == 2 and g.size > 1 < weight.size else g @ weight
+    ),
+    lambda g, out, x, weight, bias: (
+        g.T.dot(x) if g.ndim == 2 and g.size > 1 < x.size else as_rows(g).T @ as_rows(x)
+    ),
     lambda g, out, x, weight, bias: g,
     reads="inputs",
 )

@@ -19,14 +19,9 @@ def _matmul(x: Any, y: Any) -> Any:
     return x.dot(y) if both and x.size > 1 < y.size else np.matmul(x, y)
 
 
-def dot_2d(x: Array, y: Array) -> Array:
-    """`x @ y` for two matrices in a rule, by `dot` where `_matmul` would use it."""
-    return x.dot(y) if type(x) is type(y) and x.size > 1 < y.size else x @ y
-
-
 def _matmul_left(g: Array, out: Array, x: Array, y: Array) -> Array:
     if x.ndim == y.ndim == 2:
-        return dot_2d(g, y.T)
+        return g.dot(y.T) if g.size > 1 < y.size else g @ y.T
     if y.ndim == 1:
         return g[..., None] * y
     if x.ndim == 1:
@@ -36,7 +31,7 @@ def _matmul_left(g: Array, out: Array, x: Array, y: Array) -> Array:
 
 def _matmul_right(g: Array, out: Array, x: Array, y: Array) -> Array:
     if x.ndim == y.ndim == 2:
-        return dot_2d(x.T, g)
+        return x.T.dot(g) if type(x) is type(g) and x.size > 1 < g.size else x.T @ g
     if x.ndim == 1:
         return g * x if y.ndim == 1 else x[:, None] * g[..., None, :]
     if y.ndim == 1:

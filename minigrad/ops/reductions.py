@@ -145,7 +145,9 @@ ADD_UP = Op("sum", _add_up, *SUM.rules, reads="shapes", builtin=False)
 
 def _average(x: Any, axis: Axes, keepdims: bool) -> Any:
     if x.dtype.char in "fd" and x.size:
-        return SUM.forward(x, axis, keepdims) / count(x, axis)
+        if axis is None:
+            return _sum(x, None, None, None, keepdims) / x.size
+        return _total(x, axis, keepdims) / count(x, axis)
     return narrow(x.mean(axis, sum_dtype(x, x.size), keepdims=keepdims), x)
 
 

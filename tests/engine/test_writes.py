@@ -283,7 +283,9 @@ def test_an_integer_tensor_of_no_axes_indexes_as_an_int(dtype):
     assert table.tolist() == [[0, 0], [1, 2]]
 
 
-@pytest.mark.parametrize("items", ["w[0]", "w.data[0]", "w.grad[0]", "w.flat", "list(w.T[1])", "v"])
+@pytest.mark.parametrize(
+    "items", ["w[0]", "w.data[0]", "w.grad[0]", "w.flat", "reversed(v)", "list(w.T[1])", "v"]
+)
 def test_a_loop_that_means_to_update_each_element_is_refused(items):
     w, v = leaf([[1.0, 2.0]]), mg.Variable([1.0], trainable=False)
     w.sum().backward()
@@ -360,6 +362,17 @@ def test_a_slice_taken_under_no_grad_follows_its_source_and_stays_a_constant(wri
         return w * inner
 
     close(gradient(f, np.ones((2, 2))), np.full((2, 2), 3))
+
+
+def test_a_slice_taken_while_a_tape_is_paused_stays_a_constant():
+    v = mg.Variable([1.0, 2.0])
+    with mg.GradientTape() as tape:
+        h = v * 1
+        with tape.stop_recording():
+            constant = h[:1]
+        h += 1
+        loss = constant * h
+    close(tape.gradient(loss, v), [2, 2])
 
 
 def test_a_recorded_slice_stays_recorded_through_a_write_under_no_grad():

@@ -44,7 +44,8 @@ CALLS = [
     "F.batch_norm(x.data * 200, None, None, x[0], x[1], training=True).square().mean()",
     "F.layer_norm(x.T * 200, N)[:, 0]",
 ]
-HALF_ONLY = [  # float32 adds repeated rows one by one, as PyTorch does
+HALF_ONLY = [  # float32 adds these one by one, as PyTorch does
+    "F.avg_pool2d(x[:800].reshape(1, 48, 50), (48, 50))",
     "x[labels].mean()",
     "x[labels, labels].mean()",
     "mg.gather(x, labels).mean()",

@@ -18,6 +18,7 @@ from minigrad.errors.values import bad_value
 from minigrad.nn.arguments import Size2d, floats, pair
 from minigrad.nn.calls import one_box
 from minigrad.ops.indexing import GETITEM, SETITEM
+from minigrad.ops.precision import narrow, wide
 from minigrad.ops.rows import numbered
 from minigrad.ops.shapes import RESHAPE, TRANSPOSE, stack
 
@@ -200,4 +201,4 @@ def avg_pool2d(
     """The mean of each window. Padding counts as zeros, as in PyTorch."""
     windows = _pooling("AvgPool2d", input, kernel_size, stride, padding, 1, 0)
     first, *others = windows.seen()
-    return windows.batch_first(sum(others, first) / len(windows.slices))
+    return windows.batch_first(narrow(sum(others, wide(first)) / len(windows.slices), first))
