@@ -40,6 +40,7 @@ from minigrad.optim import GradientAccumulator
 
 if TYPE_CHECKING:
     from minigrad import datasets as datasets
+    from minigrad.compiler import compile as compile
     from minigrad.run.imports import redirect as redirect
     from minigrad.spellings import *  # noqa: F403
     from minigrad.viz import draw, draw_rows, explain, history, replay
@@ -72,6 +73,8 @@ def __getattr__(name: str) -> Any:
         return import_module("minigrad.run.imports").redirect
     if name in ("datasets", "keras", "viz"):
         return import_module(f"minigrad.{name}")
+    if name == "compile":  # which is not in `__all__` either, as it would hide Python's own
+        return import_module("minigrad.compiler").compile
     if name == "math":  # tf.math.log is tf.log
         return import_module(__name__)
     if name in _SPELLINGS:
@@ -80,4 +83,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted([*__all__, *_SPELLINGS, "datasets", "math", "redirect"])
+    return sorted([*__all__, *_SPELLINGS, "compile", "datasets", "math", "redirect"])

@@ -12,7 +12,7 @@ from minigrad.guards.layers import check_loss
 from minigrad.nn import functional
 from minigrad.nn.functional.losses import reduced
 from minigrad.ops.dispatch import real_array
-from minigrad.ops.op import value
+from minigrad.ops.op import derived
 from minigrad.ops.products import as_rows
 
 _REDUCTIONS = {"sum_over_batch_size": "mean", "mean": "mean", "sum": "sum", "none": "none"}
@@ -66,21 +66,20 @@ class SparseCategoricalCrossentropy:
         self._ignored = np.iinfo(np.int64).min if ignore_class is None else ignore_class
 
     def __call__(self, y_true: Any, y_pred: Any) -> Tensor:
-        scores, labels = convert_to_tensor(y_pred), np.asarray(value(real_array(y_true)))
+        scores, labels = convert_to_tensor(y_pred), real_array(y_true)
         wanted = scores.shape[:-1]
         if not scores.ndim or labels.shape not in (wanted, (*wanted, 1)):
             raise mistakes.label_shapes(scores.shape, labels.shape, wanted)
         if labels.dtype.kind == "f" and (labels == np.floor(labels)).all():
             labels = labels.astype(np.intp)  # Keras users often keep their labels as floats
         if not self.from_logits:
-            bare = scores._value
-            if (bare < 0).any() or (abs(bare.sum(-1) - 1) > 1e-3).any():
+            if derived(lambda p: bool((p < 0).any() or (abs(p.sum(-1) - 1) > 1e-3).any()), scores):
                 raise mistakes.not_probabilities()
             scores = scores.clip(1e-7, 1 - 1e-7).log()
         check_loss("cross_entropy", scores)
         loss = functional.cross_entropy(
             as_rows(scores),
-            labels.reshape(-1),
+            labels if labels.ndim == 1 else labels.reshape(-1),
             ignore_index=self._ignored,
             reduction=self._reduction,
         )

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from minigrad.engine.storage import Stored, peek
 from minigrad.errors import values as mistakes
 from minigrad.guards import cuts, exits
+from minigrad.ops.op import derived, recorder, value
 
 
 class Conversions(Stored):
@@ -18,25 +19,28 @@ class Conversions(Stored):
     def numpy(self) -> NDArray[Any]:
         """A copy of the value, as a NumPy array. No gradient flows through it."""
         cuts.to_numpy(self)
-        return np.array(peek(self))
+        return np.array(self._numbers())
 
     def item(self, *place: Any) -> Any:
         """The only element, or the one at `place`, as a Python number, which has no gradient."""
-        return self._value.item(*place) if place else self._only_element("item()")
+        return self._numbers().item(*place) if place else self._only_element("item()")
 
     def tolist(self) -> Any:
         """The value as nested Python lists. No gradient flows through it."""
-        return self._value.tolist()
+        return self._numbers().tolist()
+
+    def _numbers(self) -> Any:
+        return value(self) if recorder.get() else peek(self)
 
     def _only_element(self, how: str) -> Any:
-        value = self._value
+        value = self._numbers()
         if value.size != 1:
             raise mistakes.one_element(how, self)
         return value.item()
 
     def __array__(self: Any, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         exits.check("np.asarray(t), np.array([t, u]) or array[i] = t", self)
-        array = np.array(peek(self), dtype)
+        array = np.array(self._numbers(), dtype)
         # A caller who did not ask for a copy may expect a write to reach the tensor.
         array.flags.writeable = bool(copy) or array.dtype != self.dtype
         return array
@@ -47,7 +51,9 @@ class Conversions(Stored):
 
     # These three have slope zero, so nothing is lost by them.
     def __bool__(self) -> bool:
-        return bool(self._only_element("A truth value"))
+        if self.size != 1:
+            raise mistakes.one_element("A truth value", self)
+        return derived(bool, self)  # type: ignore[no-any-return]
 
     def __int__(self) -> int:
         return int(self._only_element("int(t)"))
@@ -56,7 +62,7 @@ class Conversions(Stored):
         return round(self._only_element("round(t)"), digits)
 
     def __index__(self) -> int:
-        return operator.index(self._value)
+        return operator.index(self._numbers())
 
     def __format__(self, spec: str) -> str:
         value = self._value

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from minigrad.engine import storage
 from minigrad.engine.tensor import Tensor, wrap
 from minigrad.guards import origins
 from minigrad.ops.dispatch import real_array
+from minigrad.ops.op import derived, recorder
 from minigrad.ops.shapes import integers
 
 
@@ -52,7 +54,7 @@ def _shape(lengths: tuple[Any, ...]) -> tuple[int, ...]:
 
 def _leaf(array: Any, requires_grad: bool, name: str | None) -> Tensor:
     made = wrap(None)
-    storage.own(made, real_array(array) if array.ndim else array[()])
+    storage.own(made, real_array(array) if array.ndim else derived(operator.getitem, array, ()))
     made.name, made._is_array = name, True
     return made.requires_grad_(requires_grad)
 
@@ -90,6 +92,8 @@ _generators: list[np.random.Generator] = []
 
 def generator() -> np.random.Generator:
     """The source of all of minigrad's random numbers. Made on first use, as its import is slow."""
+    if recorder.get():
+        recorder.get().draw()
     if not _generators:
         _generators.append(np.random.default_rng())
     return _generators[0]
@@ -100,16 +104,19 @@ def manual_seed(seed: int) -> None:
     _generators[:] = [np.random.default_rng(seed)]
 
 
+def _draws(kind: str, shape: tuple[int, ...], dtype: Any) -> Any:
+    return getattr(generator(), kind)(shape).astype(dtype, copy=False)
+
+
 def randn(
     *shape: Any, requires_grad: bool = False, dtype: Any = None, name: str | None = None
 ) -> Tensor:
     """Draws from the standard normal distribution."""
-    draws = generator().standard_normal(_shape(shape))
-    return _leaf(draws.astype(dtype, copy=False), requires_grad, name)
+    return _leaf(derived(_draws, "standard_normal", _shape(shape), dtype), requires_grad, name)
 
 
 def rand(
     *shape: Any, requires_grad: bool = False, dtype: Any = None, name: str | None = None
 ) -> Tensor:
     """Draws from the uniform distribution between 0 and 1."""
-    return _leaf(generator().random(_shape(shape)).astype(dtype, copy=False), requires_grad, name)
+    return _leaf(derived(_draws, "random", _shape(shape), dtype), requires_grad, name)

@@ -10,6 +10,7 @@ from minigrad.engine import storage
 from minigrad.errors import values as mistakes
 from minigrad.ops.dispatch import implements
 from minigrad.ops.indexing import GETITEM, checked_ids
+from minigrad.ops.op import derived
 from minigrad.ops.shapes import along
 
 
@@ -33,5 +34,5 @@ def gather(params: Any, indices: Any, axis: Any = 0) -> Any:
     if type(axis) is not int and np.ndim(axis):
         raise mistakes.differs_in_torch("gather(input, dim, index)", mistakes.TORCH_GATHER)
     axis = normalize_axis_index(axis, params.ndim)
-    ids = checked_ids(indices, params.shape[axis])
+    ids = derived(checked_ids, indices, params.shape[axis])
     return GETITEM(params, along(axis, ids)) if axis else rows_of(params, ids)

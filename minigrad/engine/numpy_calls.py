@@ -12,7 +12,7 @@ from minigrad.errors import values as mistakes
 from minigrad.guards import exits
 from minigrad.ops.dispatch import FUNCTIONS, NO_GRADIENT
 from minigrad.ops.elementwise import CLIP
-from minigrad.ops.op import Op, Recordable, value
+from minigrad.ops.op import Op, Recordable, recorder, value
 from minigrad.ops.scipy_special import SPECIAL, is_from_scipy
 from minigrad.ops.ufunc_methods import METHODS
 
@@ -65,6 +65,8 @@ def _call(ours: Callable[..., Any] | None, numpy: Any, args: Any, kwargs: Any) -
             refusal = error
     tensors: list[Any] = []
     args, kwargs = _bare(args, tensors), _bare(kwargs, tensors)
+    if recorder.get() and numpy not in (np.shape, np.ndim, np.size, np.result_type):
+        recorder.get().read(*tensors)
     function = numpy.__self__ if isinstance(getattr(numpy, "__self__", 0), np.ufunc) else numpy
     if function not in NO_GRADIENT and any(map(exits.is_live, tensors)):
         raise refusal or mistakes.no_rule(_name(numpy))

@@ -19,7 +19,7 @@ from minigrad.core.tensor import apply
 from minigrad.guards import threads
 from minigrad.guards.book import Guarded
 from minigrad.ops.indexing import SETITEM
-from minigrad.ops.op import Op
+from minigrad.ops.op import Op, recorder
 from minigrad.ops.rows import put_rows
 from minigrad.ops.unread import LARGE, SMALL, without_unread
 
@@ -163,10 +163,12 @@ def read_part(op: Op, tensor: Stored, *settings: Any) -> tuple[Any, bool]:
     """
     with lock:
         buffer, whole = tensor._buffer, peek(tensor)
-        unseen = buffer is not None and not buffer.seen and not _is_followed()
+        unseen = buffer is not None and not buffer.seen and (recorder.get() or not _is_followed())
         result = apply(op, tensor, *settings)
         part, record = result._value, result._record
         shared = part.base is not None and (part.base is whole or part.base is whole.base)
+        if shared and recorder.get():  # which knows a result by its array
+            return result, shared
         copied = tensor._copied[1] if shared and tensor._copied[0] == tensor._version else 0
         small = whole.nbytes > SMALL and 4 * part.size <= whole.size and copied < whole.size
         if (unseen or tensor._version) and small:

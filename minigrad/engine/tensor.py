@@ -22,6 +22,7 @@ from minigrad.errors import recording as mistakes
 from minigrad.errors.values import copy_mid_graph, grad_shape
 from minigrad.guards import exits, nans, origins, sites, untrained
 from minigrad.guards.book import Book
+from minigrad.ops.op import derived, value
 
 
 class Tensor(InPlaceMethods, Conversions, ArrayMethods, Picklable):
@@ -45,7 +46,7 @@ class Tensor(InPlaceMethods, Conversions, ArrayMethods, Picklable):
             if not (requires_grad or self._stays_leaf):
                 exits.check("mg.tensor(t)", data)
             data = storage.peek(data)
-        storage.own(self, values.owned(data, dtype))
+        storage.own(self, derived(values.owned, data, dtype))
         self._record, self._requires_grad, self._born = None, False, core.now()
         self._is_array = True
         if name is not None:
@@ -56,7 +57,7 @@ class Tensor(InPlaceMethods, Conversions, ArrayMethods, Picklable):
     def _become_source(self) -> None:
         """Get a leaf ready to have gradients asked of it."""
         if self.dtype.kind != "f":
-            storage.own(self, self._value.astype(np.float64))
+            storage.own(self, value(self).astype(np.float64))
         if not self._is_source:
             self._is_source, self._link, self._is_element = True, None, False
             self._book, self._origin, self._rebound = self._book or Book(), None, None
@@ -174,7 +175,7 @@ class Tensor(InPlaceMethods, Conversions, ArrayMethods, Picklable):
     def __getstate__(self) -> dict[str, Any]:
         self._check_copyable()
         return {
-            "value": self._value,
+            "value": value(self),
             "grad": None if self._grad is None else self._grad.data.copy(),
             "requires_grad": self._requires_grad and self._record is None,
             "trainable": self._trainable,

@@ -3,7 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
 from itertools import takewhile
@@ -39,6 +39,14 @@ def place(skip: int = 1) -> Place:
     while is_library(frame.f_code.co_filename) and (outer := frame.f_back):
         frame = outer
     return frame.f_code, frame.f_lasti
+
+
+def nearest_frame(skip: int, passed_over: Callable[[str], bool]) -> FrameType:
+    """The nearest caller whose file is not passed over. Its variables outlast its return."""
+    frame = sys._getframe(skip)
+    while passed_over(frame.f_code.co_filename) and (outer := frame.f_back):
+        frame = outer
+    return frame
 
 
 def line_of(place: Place) -> int | None:

@@ -10,9 +10,8 @@ import numpy as np
 from minigrad.errors import LackingError, UnsupportedError
 
 _ADVICE = {
-    "function compile jit script": (
-        "minigrad runs each line as it comes, with nothing to compile. Leave it out."
-    ),
+    "function jit script": "Leave it out, or for speed use mg.compile(function).",
+    "compile": "A model needs no compile(). For speed, use mg.compile(function).",
     "cuda device mps": "minigrad runs on the CPU alone. Leave out whatever chooses a device.",
     "layers activations Input": (
         "Layers have PyTorch's names, and are told their input size: for Dense(8, 'relu') on 4 "

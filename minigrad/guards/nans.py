@@ -26,14 +26,26 @@ def guarded_sweep(
     """`sweep`, and a look at its results. Only a NaN or an inf among them costs any more."""
     # Shielding what `where` left out is slow, so a pass that can be repeated tries without it.
     repeatable = not (read or observer or (hooks_exist and any([x._hooks for x in plan.needed])))
-    read = shield(plan, seeds, read) if not repeatable and selects(plan) else read
+    if not repeatable:
+        unfold(plan)
+        read = shield(plan, seeds, read) if selects(plan) else read
     found = sweep(plan, seeds, read, observer, hooks)
     if any(map(is_spoiled, found.values())):
+        if unfold(plan):
+            return guarded_sweep(plan, seeds)
         if repeatable and selects(plan):
             read = shield(plan, seeds, read)
             found = sweep(plan, seeds, read)
         _report(plan, seeds, read, found)
     return found
+
+
+def unfold(plan: Plan) -> bool:
+    """Turn each call of a compiled function into the records of its ops, if there is one."""
+    calls: list[Any] = [record for record in plan.order if hasattr(record.op, "unfold")]
+    if calls:
+        calls[0].op.unfold(plan, calls)
+    return bool(calls)
 
 
 def is_spoiled(x: Array, by: Any = lambda x: ~np.isfinite(x)) -> bool:

@@ -24,6 +24,7 @@ from minigrad.errors.values import bad_value
 from minigrad.guards import exits, layers, untrained
 from minigrad.nn import members, saving
 from minigrad.nn.calls import noted
+from minigrad.ops.op import value
 
 T = TypeVar("T")
 
@@ -272,7 +273,7 @@ class Module(members.Holder, Picklable):
             raise bad_value("A model's dtype", dtype, "float32 or float64")
         for _, x in self._walk():
             if isinstance(x, Tensor) and x.dtype.kind == "f":
-                storage.replace(x, x._value.astype(dtype))
+                storage.replace(x, value(x).astype(dtype))
                 x._grad = None if x._grad is None else x._grad.astype(dtype)
         return self
 

@@ -1,5 +1,6 @@
 """Layers that keep activations at mean 0 and variance 1, and then learn a scale and a shift."""
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from minigrad.errors import training as mistakes
 from minigrad.nn import functional
 from minigrad.nn.arguments import check_sizes, floats, fraction
 from minigrad.nn.module import Module, Parameter
+from minigrad.ops.op import derived
 
 
 class LayerNorm(Module):
@@ -83,12 +85,12 @@ class BatchNorm1d(Module):
         if x.ndim not in self._ndims or x.shape[1] != self.num_features:
             wanted = self._layout.format(self.num_features)
             raise mistakes.layer_input(type(self).__name__, x.shape, wanted)
-        batches = self.num_batches_tracked._value + 1
-        momentum = 1 / batches if self.momentum is None else self.momentum
+        batches = self.num_batches_tracked
+        momentum = 1 / (batches.item() + 1) if self.momentum is None else self.momentum
         held = self.running_mean, self.running_var, self.weight, self.bias
         out = functional.batch_norm(x, *held, training, momentum, self.eps)
         if training:
-            storage.replace(self.num_batches_tracked, batches)
+            storage.replace(batches, derived(operator.add, batches, 1))
         return out
 
     def extra_repr(self) -> str:

@@ -20,7 +20,7 @@ from minigrad.ops.dispatch import (
     implements,
     ufunc,
 )
-from minigrad.ops.op import Array, Op, Recordable, value
+from minigrad.ops.op import Array, Op, Recordable, derived, is_symbol, value
 
 
 def _ready(number: int) -> Callable[[Array], Array]:
@@ -72,7 +72,9 @@ REMAINDER = ufunc(
 # derivative that these rules cannot see, so it is left as NaN, which is reported.
 DIVIDE_OR_ZERO: Op = Op(
     "divide_or_zero",
-    lambda x, y: x / y if np.asarray(y).all() else x * (y != 0) / (y + (y == 0)),
+    lambda x, y: (
+        x * (y != 0) / (y + (y == 0)) if is_symbol(y) or not np.asarray(y).all() else x / y
+    ),
     lambda g, out, x, y: DIVIDE_OR_ZERO(g, y),
     lambda g, out, x, y: -g * out / (y + ((y == 0) & (x != 0))),
     elementwise=True,
@@ -164,16 +166,18 @@ WHERE: Op = Op(
 @implements(np.where)
 def where(condition: Array, x: Array = None, y: Array = None) -> Array:
     """`x` where the condition holds and `y` elsewhere. What is not selected contributes zero."""
-    chosen = bare(condition, bool)
     if x is None and y is None:
-        return np.nonzero(chosen)
-    return WHERE(chosen, array_or_number(x), array_or_number(y))
+        return np.nonzero(bare(condition, bool))
+    x, y = array_or_number(x), array_or_number(y)
+    if isinstance(x, Recordable) or isinstance(y, Recordable):
+        return WHERE(derived(np.asarray, asarray(condition), bool), x, y)
+    return WHERE(bare(condition, bool), x, y)
 
 
 def _unless(loses: Array, ties: Array, g: Array) -> Array:
     """Nothing for the loser of a comparison, and half each in a tie."""
     kept = or_zero(~loses, g)
-    return WHERE(ties, g / 2, kept) if value(ties).any() else kept
+    return WHERE(ties, g / 2, kept) if is_symbol(ties) or value(ties).any() else kept
 
 
 MAXIMUM = ufunc(

@@ -16,7 +16,17 @@ import numpy as np
 from minigrad.errors import values as mistakes
 from minigrad.ops.dispatch import asarray
 from minigrad.ops.elementwise import WHERE
-from minigrad.ops.op import MOST_OPERANDS, Array, Op, Recordable, View, value, variadic
+from minigrad.ops.op import (
+    MOST_OPERANDS,
+    Array,
+    Op,
+    Recordable,
+    View,
+    derived,
+    is_symbol,
+    value,
+    variadic,
+)
 from minigrad.ops.rows import add_rows, numbered
 from minigrad.ops.shapes import integers
 from minigrad.ops.unread import LARGE
@@ -50,7 +60,7 @@ def _fixed_part(part: Any) -> Any:
     if type(part) is slice:
         bounds = (part.start, part.stop, part.step)
         return slice(*[None if bound is None else operator.index(bound) for bound in bounds])
-    array = np.array(value(part))
+    array = derived(np.array, part)
     return array if array.size or array.dtype == bool else array.astype(np.intp)
 
 
@@ -181,7 +191,7 @@ def _kept_part(g: Array, out: Array, x: Array, new: Array, index: Any) -> Array:
         return g.kept
     kept = SETITEM(g, 0, index)
     # A large tensor that was filled in by a loop has its gradient copied once, and then split.
-    large = type(kept) is np.ndarray and kept.nbytes > LARGE
+    large = type(kept) is np.ndarray and kept.nbytes > LARGE and not is_symbol(kept)
     return Scattered.owning(np.asarray(kept, order="C")) if large else kept
 
 

@@ -9,7 +9,7 @@ from numpy import maximum, ndarray
 
 from minigrad.ops.dispatch import implements
 from minigrad.ops.elementwise import one, or_zero, zero
-from minigrad.ops.op import Array, Op, value
+from minigrad.ops.op import Array, Op, is_symbol, value
 from minigrad.ops.precision import divisor, narrow, wide
 from minigrad.ops.products import MATMUL, as_rows
 from minigrad.ops.reductions import ADD_UP, MAX, Axes, as_axes, keep_axes, ones
@@ -195,7 +195,7 @@ def _cross_entropy(x: Any, labels: Any, memo: list[Any]) -> Any:
     """The mean over rows of -log_softmax(x)[row, label]. It leaves softmax(x) in `memo`."""
     (rows, classes), dtype = x.shape, x.dtype
     # On a few scores it is the number of NumPy calls that counts, and not the arithmetic.
-    few = rows * classes * classes <= 1 << 15 and dtype.itemsize > 2
+    few = rows * classes * classes <= 1 << 15 and dtype.itemsize > 2 and not is_symbol(x)
     if few and x.item(x.argmin()) > -30 and x.item(x.argmax()) < 30:  # so exp needs no shift
         one_hot = _identity(classes, dtype).take(labels.astype(int, copy=False), 0)
         weights = np.exp(x)

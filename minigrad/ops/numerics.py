@@ -9,13 +9,13 @@ from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import misfit
 from minigrad.ops.dispatch import array_or_number, asarray, floats, implements
 from minigrad.ops.elementwise import CLIP, WHERE
-from minigrad.ops.op import Array, Op, value
+from minigrad.ops.op import Array, Op, layout, value
 from minigrad.ops.shapes import along, broadcast_to, concatenate, integers
 
 
 def _common_float(*given: Array) -> list[Array]:
     numbers = [array_or_number(x) for x in given]
-    dtype = np.result_type(*map(value, numbers), 1.0)
+    dtype = np.result_type(*map(layout, numbers), 1.0)
     return [asarray(x).astype(dtype, copy=False) for x in numbers]
 
 

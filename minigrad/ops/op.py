@@ -8,6 +8,7 @@ A rule never changes its arguments, and never undoes broadcasting: the reverse l
 """
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import partial
 from typing import Any, Literal, TypeAlias
 
@@ -34,9 +35,43 @@ class Recordable:
     _cut_by_cast: Callable[..., Any]
 
 
+recorder: ContextVar[Any] = ContextVar("minigrad.recorder", default=None)
+"""While `mg.compile` records a function, what must hear of all that happens outside the ops."""
+
+
 def value(x: Array) -> Any:
-    """The bare NumPy value of `x`. No gradient flows through what is computed from it."""
-    return x._value if type(x) not in _BARE and isinstance(x, Recordable) else x
+    """The bare NumPy value of `x`. No gradient flows through what is computed from it.
+
+    `mg.compile` cannot follow that either, so a function that comes here runs eagerly.
+    """
+    return _read(x) if type(x) not in _BARE and isinstance(x, Recordable) else x
+
+
+def _read(x: Recordable) -> Any:
+    if recorder.get():
+        recorder.get().read(x)
+    return x._value
+
+
+def layout(x: Array) -> Any:
+    """`value`, for a caller that looks at its shape, dtype or flags, and never at its numbers."""
+    return x._value if isinstance(x, Recordable) else x
+
+
+def derived(function: Callable[..., Any], x: Any, *settings: Any) -> Any:
+    """`function(value(x), *settings)`, in a way that `mg.compile` can repeat at every call.
+
+    The result is a bool to branch on, or an array. Hand that, just as it is, to an op, to a new
+    tensor or to `derived`: what plain NumPy made of it would be taken for a constant.
+    """
+    if recorder.get():
+        return recorder.get().derive(function, (x, *settings))
+    return function(x._value if isinstance(x, Recordable) else x, *settings)
+
+
+def is_symbol(x: Array) -> bool:
+    """Whether `x` stands for any values, so that a shortcut for some of them is ruled out."""
+    return getattr(x, "_symbol", False)
 
 
 def is_stand_in(x: Array) -> bool:

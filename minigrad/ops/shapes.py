@@ -11,7 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import no_rule_for_setting
 from minigrad.ops.dispatch import asarray, implements
-from minigrad.ops.op import MOST_OPERANDS, Array, View, value, variadic
+from minigrad.ops.op import MOST_OPERANDS, Array, View, layout, value, variadic
 
 RESHAPE = View(
     "reshape",
@@ -63,7 +63,7 @@ def reshape(
 def ravel(a: Array, order: str = "C") -> Array:
     """All elements along one axis."""
     flat = reshape(a, -1, order)
-    return flat if value(flat).flags.c_contiguous else flat.copy()  # as NumPy's is never strided
+    return flat if layout(flat).flags.c_contiguous else flat.copy()  # as NumPy's is never strided
 
 
 @implements(np.transpose)
@@ -93,13 +93,13 @@ def swapaxes(a: Array, axis1: int, axis2: int) -> Array:
 @implements(np.expand_dims)
 def expand_dims(a: Array, axis: Any) -> Array:
     """Insert an axis of length 1."""
-    return RESHAPE(a, np.expand_dims(value(a), integers(axis)).shape)
+    return RESHAPE(a, np.expand_dims(layout(a), integers(axis)).shape)
 
 
 @implements(np.squeeze)
 def squeeze(a: Array, axis: Any = None) -> Array:
     """Remove axes of length 1."""
-    return RESHAPE(a, np.squeeze(value(a), axis).shape)
+    return RESHAPE(a, np.squeeze(layout(a), axis).shape)
 
 
 @implements(np.broadcast_to)
@@ -113,13 +113,13 @@ def along(axis: int, where: Any) -> tuple[Any, ...]:
     return (*[slice(None)] * axis, where) if axis else (where,)
 
 
-def _own_part(i: int, g: Array, out: Array, layout: Any, *parts: Array) -> Array:
-    axis, edges = layout
+def _own_part(i: int, g: Array, out: Array, seams: Any, *parts: Array) -> Array:
+    axis, edges = seams
     return g[along(axis, slice(edges[i], edges[i + 1]))]
 
 
 CONCATENATE = variadic(
-    "concatenate", lambda layout, *parts: np.concatenate(parts, layout[0]), _own_part, "shapes"
+    "concatenate", lambda seams, *parts: np.concatenate(parts, seams[0]), _own_part, "shapes"
 )
 STACK = variadic(
     "stack",

@@ -17,7 +17,7 @@ from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import misfit
 from minigrad.ops.dispatch import FUNCTIONS, asarray, implements
 from minigrad.ops.indexing import SCATTER, Scattered
-from minigrad.ops.op import Array, View, value
+from minigrad.ops.op import Array, View, layout, value
 from minigrad.ops.shapes import RESHAPE, TRANSPOSE, along, broadcast_to, integers, swapaxes
 
 Ints = tuple[int, ...]
@@ -140,7 +140,7 @@ FUNCTIONS[np.linalg.diagonal] = lambda x, offset=0: diagonal(x, offset, -2, -1)
 
 def _at_least(numpy: Callable[[Any], Any]) -> Callable[..., Array]:
     def one(x: Array) -> Array:
-        shape = numpy(value(x)).shape
+        shape = numpy(layout(x)).shape
         return x if shape == x.shape else RESHAPE(x, shape)
 
     return lambda *xs: one(asarray(xs[0])) if len(xs) == 1 else tuple(one(asarray(x)) for x in xs)

@@ -6,6 +6,7 @@ import numpy as np
 
 from minigrad.engine.creation import convert_to_tensor
 from minigrad.engine.tensor import Tensor
+from minigrad.ops.op import value
 
 
 def allclose(
@@ -13,14 +14,14 @@ def allclose(
 ) -> bool:
     """Whether every pair of elements is within `atol + rtol * abs(other)`."""
     x, y = convert_to_tensor(input), convert_to_tensor(other)
-    return np.allclose(x._value, y._value, rtol, atol, equal_nan)
+    return np.allclose(value(x), value(y), rtol, atol, equal_nan)
 
 
 class _Agreement(Tensor):
     _kind, _same_shape = "tensor", False
 
     def __bool__(self) -> bool:
-        return self._same_shape and bool(self._value.all())
+        return self._same_shape and bool(value(self).all())
 
 
 def equal(x: Any, y: Any) -> Tensor:

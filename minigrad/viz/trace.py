@@ -22,7 +22,7 @@ from minigrad.errors import seeing as mistakes
 from minigrad.errors.recording import never_recorded
 from minigrad.errors.values import bad_value
 from minigrad.guards import cuts
-from minigrad.guards.nans import guarded_sweep
+from minigrad.guards.nans import guarded_sweep, unfold
 from minigrad.ops.elementwise import COPY
 from minigrad.ops.indexing import Scattered
 from minigrad.ops.op import Op
@@ -126,7 +126,7 @@ class Trace:
             isinstance(max_ops, int | np.integer) and 1 <= max_ops <= MOST_OPS
         ):
             raise bad_value("max_ops", max_ops, f"a whole number from 1 to {MOST_OPS}")
-        plan = _plan(target, tape)
+        unfold(plan := _plan(target, tape))
         most = max_ops or (WHOLE if len(plan.order) <= WHOLE else WHEN_FOLDED)
         self.notes: list[str] = []
         self.contributions: list[Contribution] = []

@@ -52,7 +52,7 @@ def test_an_inner_gradient_taken_after_the_outer_block_is_named():
 @pytest.mark.parametrize(
     ("typed", "advice"),
     [
-        ("mg.function", "nothing to compile"),
+        ("mg.function", "mg.compile"),
         ("mg.keras.layers", "nn.Linear"),
         ("mg.cuda", "CPU"),
         ("mg.ones(1).cuda", "CPU"),

@@ -5,12 +5,21 @@ from typing import Any
 import numpy as np
 
 from minigrad import functions
-from minigrad.engine.tensor import Tensor
+from minigrad.engine.tensor import Tensor, wrap
 from minigrad.errors.values import bad_value
 from minigrad.nn.arguments import floats
 from minigrad.nn.calls import one_box
 from minigrad.nn.functional.basic import dropout
-from minigrad.ops.dispatch import bare, real_array
+from minigrad.ops.dispatch import real_array
+from minigrad.ops.op import derived
+
+
+def _blind(scores: Any) -> Any:
+    return (scores == -np.inf).all(-1, keepdims=True)
+
+
+def _any_blind(scores: Any) -> bool:
+    return bool(_blind(scores).any())
 
 
 def attention_weights(query: Tensor, key: Tensor, scale: float | None, *masks: Any) -> Tensor:
@@ -23,8 +32,9 @@ def attention_weights(query: Tensor, key: Tensor, scale: float | None, *masks: A
             scores = functions.where(mask, -np.inf, scores)
         else:
             scores = scores + mask.astype(scores.dtype, copy=False)
-    if masks and (blind := (scores._value == -np.inf).all(-1, keepdims=True)).any():
+    if masks and derived(_any_blind, scores):
         # A query with every key shut out attends to nothing, where softmax would give NaN.
+        blind = wrap(derived(_blind, scores))
         return functions.where(blind, 0, functions.softmax(functions.where(blind, 0, scores)))
     return functions.softmax(scores)
 
@@ -54,7 +64,7 @@ def scaled_dot_product_attention(
     query, key = floats(query), floats(key)
     masks = [~np.tri(query.shape[-2], key.shape[-2], dtype=bool)] if is_causal else []
     if attn_mask is not None:
-        masks.append(~bare(attn_mask) if real_array(attn_mask).dtype == bool else attn_mask)
+        masks.append(~real_array(attn_mask) if real_array(attn_mask).dtype == bool else attn_mask)
     return functions.matmul(
         dropout(attention_weights(query, key, scale, *masks), dropout_p, True), value
     )

@@ -18,7 +18,7 @@ from minigrad.nn.calls import one_box
 from minigrad.ops import neural
 from minigrad.ops.dispatch import real_array
 from minigrad.ops.indexing import checked_ids
-from minigrad.ops.op import value
+from minigrad.ops.op import derived, value
 from minigrad.ops.shapes import RESHAPE
 
 
@@ -39,11 +39,11 @@ def linear(x: Any, weight: Tensor, bias: Tensor | None = None) -> Tensor:
 
 def embedding(ids: Any, weight: Tensor, padding_idx: int | None = None) -> Tensor:
     """The rows of `weight` for some ids. The row `padding_idx` gets no gradient."""
-    ids = checked_ids(ids, weight.shape[0])
+    ids = derived(checked_ids, ids, weight.shape[0])
     rows: Tensor = rows_of(weight if isinstance(weight, Tensor) else Tensor(weight), ids)
     if padding_idx is None:
         return rows
-    padded = ids == checked_ids(padding_idx, weight.shape[0])
+    padded = wrap(ids) == checked_ids(padding_idx, weight.shape[0])
     return functions.where(padded[..., None], stop_gradient(rows), rows)
 
 
@@ -89,8 +89,12 @@ def dropout(x: Any, p: float = 0.5, training: bool | None = None) -> Tensor:
         layers.check_dropout()
     elif not training or p == 0:
         return t
-    kept = generator().random(t.shape, np.float32) >= p
-    return functions.multiply(t, wrap(kept * t.dtype.type(1 / (1 - p) if p < 1 else 0)))
+    return functions.multiply(t, wrap(derived(_dropout_mask, t.shape, p, t.dtype)))
+
+
+def _dropout_mask(shape: tuple[int, ...], p: float, dtype: Any) -> Any:
+    kept = generator().random(shape, np.float32) >= p
+    return kept * dtype.type(1 / (1 - p) if p < 1 else 0)
 
 
 def flatten(x: Any, start_dim: int = 0, end_dim: int = -1) -> Tensor:
@@ -117,5 +121,9 @@ def one_hot(labels: Any, num_classes: int = -1, dtype: Any = None) -> Tensor:
     """For each label, a row of zeros with a one at that label. It is float64 unless told."""
     if num_classes == -1:
         num_classes = int(np.max(value(labels))) + 1
-    ids = checked_ids(labels, num_classes, "label", negative=False)
-    return wrap((ids[..., None] == np.arange(num_classes)).astype(dtype))
+    return wrap(derived(_one_hot, labels, num_classes, dtype))
+
+
+def _one_hot(labels: Any, classes: int, dtype: Any) -> Any:
+    ids = checked_ids(labels, classes, "label", negative=False)
+    return (ids[..., None] == np.arange(classes)).astype(dtype)

@@ -18,6 +18,7 @@ from minigrad.errors.values import bad_value
 from minigrad.nn.arguments import Size2d, floats, pair
 from minigrad.nn.calls import one_box
 from minigrad.ops.indexing import GETITEM, SETITEM
+from minigrad.ops.op import derived, value
 from minigrad.ops.precision import narrow, wide
 from minigrad.ops.rows import numbered
 from minigrad.ops.shapes import RESHAPE, TRANSPOSE, stack
@@ -156,12 +157,11 @@ def max_pool2d(
     # Which pixel wins has no gradient, so plain NumPy finds it. Pooling is then a lookup.
     if x.size * size[0] * size[1] <= 1 << 15 and padding == (0, 0):
         # For so few pixels the cost is in the number of calls, so look at all windows in one.
-        places, starts = _places(x.shape, size, stride, dilation)
-        winners = places.ravel()[starts + x._value.take(places).argmax(-1)]
+        winners = derived(_largest_among, x, *_places(x.shape, size, stride, dilation))
         return apply(GATHER, apply(RESHAPE, x, (-1,)), (winners,))
     windows = _pooling("MaxPool2d", x, size, stride, padding, dilation, -np.inf)
     pixels, shape = windows.images.reshape(-1), windows.images.shape
-    winners = _first_largest(pixels._value.reshape(shape), windows.slices)
+    winners = derived(_first_largest, pixels, shape, windows.slices)
     return windows.batch_first(apply(GATHER, pixels, (winners,)))
 
 
@@ -169,13 +169,17 @@ def max_pool2d(
 def _places(shape: tuple[int, ...], size: Any, stride: Any, dilation: Any) -> tuple[Any, Any]:
     """The flat positions of each window's pixels, and where each window starts among those."""
     windows = _Windows("MaxPool2d", wrap(numbered(shape)), size, stride, 0, dilation, fill=0)
-    seen = [windows.batch_first(part)._value for part in windows.seen()]
+    seen = [value(windows.batch_first(part)) for part in windows.seen()]
     return np.ascontiguousarray(np.stack(seen, -1)), numbered(seen[0].shape) * len(seen)
 
 
-def _first_largest(images: Any, slices: list[tuple[slice, slice, slice]]) -> Any:
-    """For each window, the position in `images.ravel()` of its first maximum, or of a NaN."""
-    channels, height, width, batch = images.shape
+def _largest_among(images: Any, places: Any, starts: Any) -> Any:
+    return places.ravel()[starts + images.take(places).argmax(-1)]
+
+
+def _first_largest(pixels: Any, shape: Any, slices: list[tuple[slice, slice, slice]]) -> Any:
+    """For each window, the position in `pixels` of its first maximum, or of a NaN."""
+    images, (channels, height, width, batch) = pixels.reshape(shape), shape
     best = images[slices[0]].copy()
     winner = np.zeros(best.shape, np.min_scalar_type(len(slices)))
     for place, index in enumerate(slices[1:], 1):

@@ -1,21 +1,24 @@
 """What the losses compute. The prediction comes first, as in PyTorch."""
 
 import math
+import operator
 from typing import Any
 
 import numpy as np
 
 from minigrad import functions
-from minigrad.engine.tensor import Tensor, apply
+from minigrad.engine.creation import convert_to_tensor
+from minigrad.engine.tensor import Tensor, apply, wrap
 from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
 from minigrad.guards.layers import check_loss
 from minigrad.nn.arguments import floats, fraction
 from minigrad.nn.calls import one_box
 from minigrad.ops.dispatch import real_array
+from minigrad.ops.elementwise import WHERE
 from minigrad.ops.indexing import all_within, checked_ids
 from minigrad.ops.neural import CROSS_ENTROPY, LOG_SOFTMAX
-from minigrad.ops.op import value
+from minigrad.ops.op import derived, layout, value
 from minigrad.ops.precision import narrow, wide
 from minigrad.ops.products import as_rows
 
@@ -41,10 +44,13 @@ def matching(prediction: Any, target: Any) -> tuple[Tensor, Any]:
     return prediction, target
 
 
+def _any_outside(given: Any, low: float, high: float) -> bool:
+    return bool(given.min(initial=math.inf) < low or given.max(initial=0) > high)
+
+
 def _check_chances(given: Any, what: str) -> None:
-    lowest, highest = value(given).min(initial=math.inf), value(given).max(initial=0)
-    if lowest < 0 or highest > 1:
-        raise mistakes.outside_0_to_1(what, lowest, value(given).max())
+    if derived(_any_outside, given, 0, 1):
+        raise mistakes.outside_0_to_1(what, value(given).min(), value(given).max())
 
 
 @one_box
@@ -102,8 +108,10 @@ def binary_cross_entropy_with_logits(
 
 
 def _floored_log(p: Tensor) -> Tensor:
-    vanished = p._value < max(math.exp(-100), np.finfo(p.dtype).tiny)
-    return functions.where(vanished, -100, (p + vanished).log()) if vanished.any() else p.log()
+    least = max(math.exp(-100), np.finfo(p.dtype).tiny)
+    if derived(lambda bare: bool((bare < least).any()), p):
+        return functions.where(p < least, -100, (p + (p < least)).log())
+    return functions.log(p)
 
 
 @one_box
@@ -138,27 +146,37 @@ def _label_loss(
     scores: Tensor, target: Any, weight: Any, ignore_index: int, reduction: str, smoothing: float
 ) -> Tensor:
     """Minus the log-probability, in `scores`, of each label that counts."""
-    labels, shape = np.asarray(value(real_array(target))), scores.shape
+    labels, shape = real_array(target), scores.shape
     wanted = shape[:1] + shape[2:] if len(shape) > 1 else ()
     if labels.shape != wanted or not shape:
         raise mistakes.label_shapes(shape, labels.shape, wanted)
     if len(shape) != 2:
         scores, labels = as_rows(_classes_last(scores)), labels.reshape(-1)
 
-    counted = labels != ignore_index
-    ids = checked_ids(labels[counted], scores.shape[1], "label", negative=False)
-    rows, total = np.flatnonzero(counted), len(ids)
-    if weight is not None:
-        weight = _class_weights(weight, scores)
-        scores, total = scores * weight, wide(weight)[ids].sum()
-    losses = -scores[rows, ids]
+    counted = derived(operator.ne, labels, ignore_index)
+    ids = derived(_class_ids, labels, counted, scores.shape[1])
+    if weight is None:
+        total = wrap(derived(_at_least_one, counted, np.promote_types(scores.dtype, np.float32)))
+    else:
+        weight = convert_to_tensor(_class_weights(weight, scores))
+        scores, total = scores * weight, functions.where(counted, wide(weight)[ids], 0).sum()
+        total = total + (total == 0)
+    losses = -scores[np.arange(len(ids)), ids]
     if smoothing:
-        losses = (1 - smoothing) * losses - smoothing * scores.mean(1)[rows]
-    if reduction == "mean" and len(labels):  # a batch in which nothing counts costs 0, not NaN
-        return narrow(functions.divide(wide(losses).sum(), total if total else 1), losses)  # type: ignore[no-any-return]
-    if reduction == "none":
-        return functions.reshape(functions.scatter_nd(rows[:, None], losses, labels.shape), wanted)
-    return reduced(losses, reduction)
+        losses = (1 - smoothing) * losses - smoothing * scores.mean(1)
+    losses = apply(WHERE, counted, losses, 0)
+    if reduction == "mean" and len(ids):  # a batch in which nothing counts costs 0, not NaN
+        return narrow(functions.divide(wide(losses).sum(), total), losses)  # type: ignore[no-any-return]
+    return functions.reshape(losses, wanted) if reduction == "none" else reduced(losses, reduction)
+
+
+def _class_ids(labels: Any, counted: Any, classes: int) -> Any:
+    """The labels, checked, with class 0 in place of those that do not count."""
+    return checked_ids(labels * counted, classes, "label", negative=False)
+
+
+def _at_least_one(counted: Any, dtype: Any) -> Any:
+    return np.maximum(counted.sum(), 1).astype(dtype)
 
 
 @one_box
@@ -203,10 +221,10 @@ def cross_entropy(
     target = target if type(target) is Tensor else real_array(target)
     check_loss("cross_entropy", scores, target)
     if weight is None and reduction == "mean" and not label_smoothing:
-        shape, labels = scores._value.shape, value(target)
+        shape, labels = scores._value.shape, layout(target)
         # The usual case, a matrix of scores and a label in range for each row, is one op.
         fits = len(shape) == 2 and labels.shape == shape[:1] and shape[0]
-        if fits and not 0 <= ignore_index < shape[1] and all_within(labels, shape[1]):
+        if fits and not 0 <= ignore_index < shape[1] and derived(all_within, target, shape[1]):
             return apply(CROSS_ENTROPY, scores, target, [])
     if not scores.ndim:
         raise mistakes.layer_input("cross_entropy", (), "a score for each class")

@@ -1,5 +1,6 @@
 """Shifting and scaling to mean 0 and variance 1: within each example, or across the batch."""
 
+import operator
 from typing import Any
 
 from minigrad.engine import writes
@@ -9,6 +10,7 @@ from minigrad.errors import training as mistakes
 from minigrad.nn.arguments import floats, fraction
 from minigrad.nn.calls import one_box
 from minigrad.ops.dispatch import real_array
+from minigrad.ops.op import derived
 from minigrad.ops.shapes import integers
 from minigrad.ops.standardizing import STANDARDIZE
 from minigrad.optim.settings import number
@@ -83,7 +85,8 @@ def batch_norm(
             raise mistakes.batch_of_one(shape)
         out, mean, variance = _standardized(x, gain, (0, *range(2, len(shape))), eps)
         _move(running_mean, mean, momentum)
-        _move(running_var, variance * (count / (count - 1)), momentum)  # unbiased
+        unbiased = derived(operator.mul, variance, count / (count - 1))
+        _move(running_var, unbiased, momentum)
     elif running_mean is None or running_var is None:
         raise mistakes.no_statistics()
     else:
@@ -93,4 +96,8 @@ def batch_norm(
 
 def _move(running: Tensor | None, seen: Any, momentum: float) -> None:
     if running is not None:
-        writes.assign(running, wrap((1 - momentum) * running._value + momentum * seen.ravel()))
+        writes.assign(running, wrap(derived(_moved, running, seen, momentum)))
+
+
+def _moved(running: Any, seen: Any, momentum: float) -> Any:
+    return (1 - momentum) * running + momentum * seen.ravel()
