@@ -35,8 +35,9 @@ def _model(workload, module, lib):
     return lambda x, labels: criterion(model(x), labels), listing, batches
 
 
-def _minigrad(workload):
+def _minigrad(workload, compiled):
     loss_of, variables, batches = _model(workload, mg, _library(mg, mg.nn.functional))
+    loss_of = mg.compile(loss_of) if compiled else loss_of
     if workload.optimizer == "sgd":
         optimizer = mg.optim.SGD(variables(), lr=workload.lr)
     else:
@@ -57,13 +58,13 @@ def _backward_step(loss_of, batches, optimizer):
     return step
 
 
-def minigrad_backward(workload):
-    loss_of, _, batches, optimizer = _minigrad(workload)
+def minigrad_backward(workload, compiled=False):
+    loss_of, _, batches, optimizer = _minigrad(workload, compiled)
     return _backward_step(loss_of, batches, optimizer)
 
 
-def minigrad_tape(workload):
-    loss_of, variables, batches, optimizer = _minigrad(workload)
+def minigrad_tape(workload, compiled=False):
+    loss_of, variables, batches, optimizer = _minigrad(workload, compiled)
 
     def step():
         total = None
@@ -78,7 +79,7 @@ def minigrad_tape(workload):
     return step
 
 
-def pytorch(workload):
+def pytorch(workload, compiled=False):
     import torch
 
     torch.set_num_threads(1)
@@ -86,6 +87,7 @@ def pytorch(workload):
     sparse = workload.params[0].ndim == 2 and len(workload.params[0]) > 10_000
     lib = _library(torch, functional, embedding=partial(functional.embedding, sparse=sparse))
     loss_of, parameters, batches = _model(workload, torch, lib)
+    loss_of = torch.compile(loss_of) if compiled else loss_of
     kind = {"sgd": "SGD", "adam": "Adam", "lazy adam": "SparseAdam"}[workload.optimizer]
     return _backward_step(loss_of, batches, getattr(torch.optim, kind)(parameters(), workload.lr))
 
@@ -142,7 +144,47 @@ def numpy_by_hand(workload):
     return _with_numpy_update(workload, [p.copy() for p in workload.params], workload.gradients)
 
 
+def jax_jit(workload):
+    """The whole step is one compiled function, its update included, as JAX's users write it."""
+    import jax
+    import jax.numpy as jnp
+
+    def cross_entropy(logits, labels):
+        return -jnp.take_along_axis(jax.nn.log_softmax(logits), labels[:, None], 1).mean()
+
+    lib = _numpy_like(jnp, relu=jax.nn.relu, cross_entropy=cross_entropy)
+    gradients = jax.value_and_grad(partial(workload.loss, lib))
+
+    @partial(jax.jit, donate_argnums=0)
+    def whole(state, batches):
+        params, means, squares, count = state
+        results = [gradients(params, *batch) for batch in batches]
+        grads = [sum(parts) for parts in zip(*[grads for _, grads in results])]
+        if workload.optimizer != "sgd":
+            count += 1
+            means = [0.9 * m + 0.1 * g for m, g in zip(means, grads)]
+            squares = [0.999 * v + 0.001 * g * g for v, g in zip(squares, grads)]
+            spreads = [jnp.sqrt(v / (1 - 0.999**count)) + 1e-8 for v in squares]
+            grads = [m / (1 - 0.9**count) / spread for m, spread in zip(means, spreads)]
+        params = [p - workload.lr * g for p, g in zip(params, grads)]
+        return (params, means, squares, count), results[-1][0]
+
+    def zeros():
+        return [jnp.zeros_like(p) for p in workload.params if workload.optimizer != "sgd"]
+
+    state = list(map(jnp.array, workload.params)), zeros(), zeros(), jnp.zeros(())
+    batches = jax.tree.map(jnp.array, workload.batches)
+
+    def step():
+        nonlocal state
+        state, loss = whole(state, batches)
+        return loss.block_until_ready()
+
+    return step
+
+
 OURS = {"backward": minigrad_backward, "tape": minigrad_tape}
+COMPILED = {f"compiled {name}": partial(engine, compiled=True) for name, engine in OURS.items()}
 PEERS = {"PyTorch": pytorch, "MyGrad": mygrad, "autograd": autograd}
 MODULES = {"PyTorch": "torch", "MyGrad": "mygrad", "autograd": "autograd"}
 FLOOR = {"NumPy": numpy_by_hand}

@@ -20,11 +20,11 @@ SMALL = [
 
 
 @pytest.mark.parametrize("workload", SMALL, ids=lambda workload: workload.name)
-@pytest.mark.parametrize("name", engines.OURS | engines.PEERS)
+@pytest.mark.parametrize("name", engines.OURS | engines.COMPILED | engines.PEERS)
 def test_every_engine_follows_the_hand_written_losses(name, workload):
     pytest.importorskip(engines.MODULES.get(name, "minigrad"))
     workload = dataclasses.replace(workload, lr=0.02)  # so that a wrong update would show
-    engine = (engines.OURS | engines.PEERS)[name]
+    engine = (engines.OURS | engines.COMPILED | engines.PEERS)[name]
     engines.check_losses_agree({"NumPy": engines.numpy_by_hand(workload), name: engine(workload)})
 
 
