@@ -60,7 +60,7 @@ class ArrayMethods(TorchMethods):
         return views.items(self, len(self))
 
     def __reversed__(self) -> Iterator[Any]:
-        return iter(self[::-1])
+        return views.items(self[::-1], len(self))
 
     def __contains__(self, item: Any) -> bool:
         return bool((self == item).any())
