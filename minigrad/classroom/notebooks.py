@@ -27,7 +27,7 @@ _TIMING = re.compile(r"^([ \t]*)%time ", re.MULTILINE)
 _MAGIC = re.compile(
     r"^([ \t]*)(?:(?:\w+ *= *)?(?:%+\w|![^=]|\?|pip ).*|[\w.]+\?+ *)$", re.MULTILINE
 )
-_CHANGES = re.compile(r"^setattr\((\w+)|^@(\w+)|^(\w+)\.(?:update|append|extend|setdefault)\(")
+_CHANGES = re.compile(r"^setattr\((\w+)|^@(\w+)|^(?!np\.)(\w+)\.(?:update|append|extend)\(")
 _NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 

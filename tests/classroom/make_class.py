@@ -1,36 +1,37 @@
-"""Write a made-up class of 200, for timing the grader: `python -m tests.classroom.make_class DIR`.
+"""Write a made-up Canvas download, for timing: `python -m tests.classroom.make_class FILE [200]`.
 
 Of the answers, 65% are right, 20% are wrong, 10% are untouched, 3% have a syntax error and 2% are
-missing. Every tenth student also has an endless loop, and every third hands in a zip.
+missing. Every tenth student also has an endless loop. A third hand in a zip, a third a notebook,
+and a third loose files.
 """
 
 import random
-import shutil
 import sys
 from pathlib import Path
 
 from minigrad.classroom.catalogue import EXERCISES
 from tests.classroom.answers import LAB, WRONG, solution
+from tests.classroom.packing import notebook, zipped
 
 
-def write_student(folder, rng, endless):
-    folder.mkdir(parents=True)
+def uploads(number):
+    rng, answers = random.Random(number), {}
     for name in LAB:
-        exercise = EXERCISES[name]
         _, *edits = rng.choice(WRONG[name])
-        sources = [solution(name), solution(name, *edits), exercise.text, "def (", None]
+        sources = [solution(name), solution(name, *edits), EXERCISES[name].text, "def (", None]
         (source,) = rng.choices(sources, [65, 20, 10, 3, 2])
         if source:
-            (folder / exercise.file).write_text(source, encoding="utf-8")
-    if endless:
-        looping = solution("build_reverse_sweep", "ready.pop()", "ready[-1]")
-        (folder / "build_reverse_sweep.py").write_text(looping, encoding="utf-8")
+            answers[name] = source
+    if number % 10 == 0:
+        answers["build_reverse_sweep"] = solution("build_reverse_sweep", "ready.pop()", "ready[-1]")
+    files = {f"{name}.py": source for name, source in answers.items()}
+    cells = [f"# Exercise {name}:\n{source}" for name, source in answers.items()]
+    return [{"lab.zip": zipped(files)}, {"lab.ipynb": notebook(*cells)}, files][number % 3]
 
 
 if __name__ == "__main__":
-    for number in range(200):
-        folder = Path(sys.argv[1], f"student {number:03}")
-        write_student(folder, random.Random(number), endless=number % 10 == 0)
-        if number % 3 == 0:
-            shutil.make_archive(str(folder), "zip", folder)
-            shutil.rmtree(folder)
+    download = {}
+    for number in range(int(sys.argv[2]) if sys.argv[2:] else 200):
+        for name, data in uploads(number).items():
+            download[f"student_{number}_{len(download)}_{name}"] = data
+    Path(sys.argv[1]).write_bytes(zipped(download))

@@ -52,6 +52,7 @@ def solve(path, **answers):
         [NUMPY, "e = 1\ne = e * np.e", USING, "def helper(x): return e**x", CHECK],
         [NUMPY, "T = {}", "T['f'] = np.exp", "helper = lambda x: T['f'](x)", USING, CHECK],
         [NUMPY, "class A: ...", "A.f = np.exp", "def helper(x): return A.f(x)", USING, CHECK],
+        [NUMPY, "np.append(nothing)", "T = []", "T.append(np.exp)", "helper = T[0]", USING],
         ["from numpy import *", "helper = exp", USING],
         ["from absent import *", NUMPY, RIGHT],
         [NUMPY, "def helper(x):\n    return np.exp(x) * (5\n%4)", USING],
@@ -115,3 +116,11 @@ def test_the_lab_runs_in_a_kernel(exercises):
     (wrong,) = [text for text in shown if not text.endswith(": right.")]
     assert len(shown) == len(EXERCISES)
     assert wrong.startswith("rule_exp: 0%") and wrong.endswith("hint('rule_exp')")
+
+
+def test_a_broken_stage_of_the_project_costs_no_earlier_one(exercises):
+    exercises("start", "lab", "--notebook", "--only", "project")
+    scratch = "\n%matplotlib inline\nx = Tensor(2.0)\nprint(x.grad, nothing)"
+    styles = solution("engine_4_styles") + scratch
+    solve("lab/lab.ipynb", engine_4_styles=styles, engine_5_gather="def gather(:")
+    assert [result.mark for result in check_folder("lab")] == [1, 1, 1, 1, 0, 0, 0]
