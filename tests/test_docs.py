@@ -126,7 +126,7 @@ def test_the_site_gathers_every_page_and_points_links_at_their_new_places(tmp_pa
     for page in pages:
         for link in links(page):
             assert link.scheme or (page.parent / link.path).exists(), (page.name, link.path)
-    assert "](lessons/06_zero_grad.ipynb)" in (tmp_path / "questions.md").read_text("utf-8")
+    assert "](lessons/07_zero_grad.ipynb)" in (tmp_path / "questions.md").read_text("utf-8")
 
 
 def test_the_reference_has_every_public_name(tmp_path):

@@ -92,8 +92,8 @@ print("gradient:     ", start.grad.item())
 # value before going on is what makes backpropagation cheap: the backward pass visits each op
 # once, as the forward pass did.
 #
-# Remember this adding. It comes back as broadcasting in lesson 5, as `zero_grad` in lesson 6, and
-# as repeated rows in lesson 10.
+# Remember this adding. It comes back as broadcasting in lesson 5, as `zero_grad` in lesson 7, and
+# as repeated rows in lesson 11.
 #
 # ## Try it
 #

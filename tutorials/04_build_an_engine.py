@@ -158,7 +158,7 @@ show(mg.draw(out), "neuron")
 # | `sweep`    | `core/reverse.py`  | hooks, and an observer that feeds the pictures    |
 # | `fitted`   | `core/reverse.py`  | new: it undoes broadcasting, as in lesson 5       |
 # | `backward` | `core/backward.py` | announces what it added, and uses up the records  |
-# | `Tape`     | `core/tape.py`     | new: see lesson 7                                 |
+# | `Tape`     | `core/tape.py`     | new: see lesson 8                                 |
 #
 # Notice that you have written two interfaces. `backward` stores gradients in `.grad`, as PyTorch
 # does. `sweep` just returns them, as TensorFlow's tape does. There is one engine under both.
@@ -168,7 +168,7 @@ show(mg.draw(out), "neuron")
 # - Add an `EXP` op and an `exp` method. Check it by nudging, as in lesson 1.
 # - Break `sweep`: store just `contribution`, without adding. Which of the two gradients goes
 #   wrong, and why only that one?
-# - Call `backward(neuron(my_w, my_b))` a second time, and look at `my_w.grad`. Lesson 6 is about
+# - Call `backward(neuron(my_w, my_b))` a second time, and look at `my_w.grad`. Lesson 7 is about
 #   what you see.
 #
 # ## Exercises

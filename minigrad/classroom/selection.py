@@ -1,5 +1,6 @@
 """Which exercises are set: the built-in ones, a teacher's own, or some of either."""
 
+import re
 import runpy
 import traceback
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,6 +20,8 @@ def select(only: Sequence[str] = (), added: Iterable[Path] = (), seed: int = 0) 
 
     >>> [exercise.name for exercise in select(["rule_exp", "01_slopes"])]
     ['build_slope', 'rule_exp']
+    >>> select(["zero_grad"]) == select(["07_zero_grad"]) == select(["06_zero_grad"])
+    True
     """
     available, files = dict(EXERCISES), [_defined_in(path, seed) for path in added]
     for exercise in chain(*files):
@@ -41,13 +44,13 @@ def weigh(
 
 def teachers_handout(only: Sequence[str], download: Path) -> Path | None:
     """The handout in the current folder that is no student's, and fits `only` if that is given."""
-    words, fitting, exact = {Path(name).name.removesuffix(".py") for name in only}, {}, {}
+    words, fitting, exact = {_word(name) for name in only}, {}, {}
     for folder in sorted(path.parent for path in Path().glob(f"*/{handout.RECORD}")):
         if not folder.resolve().is_relative_to(download.resolve()):
             listed = (given := handout.read(folder)).exercises.values()
-            if words <= {word for e in listed for word in (e.name, e.lesson)}:
+            if words <= {word for e in listed for word in (e.name, _word(e.lesson))}:
                 fitting[folder] = given
-                if all(words & {e.name, e.lesson} for e in listed if e.name in EXERCISES):
+                if all(words & {e.name, _word(e.lesson)} for e in listed if e.name in EXERCISES):
                     exact[folder] = given
     fitting = (only and exact) or fitting
     if len(fitting) > 1 and (not only or any(h.weights or h.added for h in fitting.values())):
@@ -77,12 +80,17 @@ def pick(available: Mapping[str, Exercise], names: Sequence[str]) -> list[Exerci
     """The exercises with these names or lessons, in their own order. No names means all."""
     chosen = set()
     for name in names:
-        word = Path(name).name.removesuffix(".py")  # as the shell completes it
-        matching = [e for e in available.values() if word and word in (e.name, e.lesson)]
+        word = _word(name)
+        matching = [e for e in available.values() if word and word in (e.name, _word(e.lesson))]
         if not matching:
             raise refusals.unknown_exercise(name, available)
         chosen.update(matching)
     return [exercise for exercise in available.values() if exercise in chosen or not names]
+
+
+def _word(name: str) -> str:
+    """A name without the folder and ending that a shell completes, or a lesson's number."""
+    return re.sub(r"^\d+_", "", Path(name).name.removesuffix(".py"))
 
 
 def _defined_in(path: Path, seed: int) -> list[Exercise]:

@@ -12,7 +12,7 @@ from tests.tutorials.reader import SOURCES, Lesson
 )
 def test_the_capstone_loop_gives_the_same_losses(framework, loop):
     pytest.importorskip(framework)
-    lesson = Lesson(SOURCES["14_language_model"], ("frameworks = []", f"frameworks = [{loop}]"))
+    lesson = Lesson(SOURCES["20_language_model"], ("frameworks = []", f"frameworks = [{loop}]"))
     results = lesson.variables.results
     assert len(set(results[loop])) == 5
     assert results[loop] == pytest.approx(results["in_minigrad"], abs=1e-11)

@@ -11,7 +11,7 @@ from tests.tutorials.reader import SOURCES, Lesson, reading
 
 
 def test_debugging():
-    with reading("12_debugging") as (lesson, v):
+    with reading("16_debugging") as (lesson, v):
         says, drawn = lesson.says, lesson.pictures["missing"].values
         says(
             "It is `w`, which isn't even in the picture",
@@ -53,7 +53,7 @@ def test_debugging():
 
 
 def test_second_derivatives():
-    with reading("13_second_derivatives") as (lesson, v):
+    with reading("17_second_derivatives") as (lesson, v):
         says, x = lesson.says, v.x.item()
         says(f"at x = {x:g}, the slope is 3x², or {v.slope:g}.", v.slope.item() == 3 * x**2)
         says(
@@ -68,7 +68,7 @@ def test_second_derivatives():
             abs(curves[2][np.argmax(curves[1])]) < 1e-12,
         )
 
-        path = Lesson(SOURCES["11_optimizers"]).variables.sgd_path
+        path = Lesson(SOURCES["12_optimizers"]).variables.sgd_path
         says(f"had not reached the bottom after {len(path) - 1} steps", v.valley(path[-1]) > 0.1)
         says(
             "One, since this valley bends the same way", lesson.printed("after one step") == [0, 0]
@@ -85,7 +85,7 @@ def test_second_derivatives():
 
 
 def test_language_model():
-    with reading("14_language_model") as (lesson, v):
+    with reading("20_language_model") as (lesson, v):
         says, (before,) = lesson.says, lesson.printed("loss before training")
         says(f"a vocabulary of {v.size} entries, the last of which", v.vocabulary[-1] == "<other>")
         says(f"An example is {v.training.shape[1] - 1} words in a row")

@@ -9,7 +9,7 @@ from tests.tutorials.reader import reading
 
 
 def test_zero_grad():
-    with reading("06_zero_grad") as (lesson, v):
+    with reading("07_zero_grad") as (lesson, v):
         says, first = lesson.says, mg.explain(v.w).entries[0].amount
         says(f"The slope of w² at {v.w:g} is {first:g}.")
         says(f"It holds {v.w.grad:g}.")
@@ -52,7 +52,7 @@ def test_zero_grad():
 
 
 def test_gradient_tape():
-    with reading("07_gradient_tape") as (lesson, v):
+    with reading("08_gradient_tape") as (lesson, v):
         says, (first, *again) = lesson.says, lesson.printed("gradient:")
         says(f"the gradient is {first:g} as before")
         says(f"doing this twice gave {2 * first:g}.")
@@ -79,7 +79,7 @@ def test_gradient_tape():
 
 
 def test_applying_gradients():
-    with reading("08_applying_gradients") as (lesson, v):
+    with reading("09_applying_gradients") as (lesson, v):
         says = lesson.says
         says(
             "The weights are {:g} and {:g}, their gradients are {:g} and {:g}, "
@@ -109,7 +109,7 @@ def test_applying_gradients():
 
 
 def test_micro_batches():
-    with reading("09_micro_batches") as (lesson, v):
+    with reading("10_micro_batches") as (lesson, v):
         says, (whole,) = lesson.says, lesson.printed("whole batch")
         assert whole == -2 * v.data.mean()
         says(f"The answer is {whole:g}.")
@@ -141,7 +141,7 @@ def test_micro_batches():
 
 
 def test_sparse_gradients():
-    with reading("10_sparse_gradients") as (lesson, v):
+    with reading("11_sparse_gradients") as (lesson, v):
         says, dense = lesson.says, v.gradient.to_dense().tolist()
         says("We look up rows {}, {} and {} of a table".format(*v.ids))
         says("of row 0? Of row 1? Of row 3?")
@@ -175,7 +175,7 @@ def test_sparse_gradients():
 
 
 def test_optimizers():
-    with reading("11_optimizers") as (lesson, v):
+    with reading("12_optimizers") as (lesson, v):
         says, start = lesson.says, v.sgd_path[0]
         gradient = mg.grad(v.valley)(start)
         says(

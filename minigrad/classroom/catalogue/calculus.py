@@ -105,7 +105,7 @@ def build_reverse_sweep(rng: Generator) -> Iterator[Case]:
 
 
 @exercise(
-    "12_debugging",
+    "16_debugging",
     "A gradient checker",
     starter("is_right(f, rule, x)", "True or False"),
     "For a fixed g, the rule claims to give the gradient of the one number sum(g * f(x)).",
@@ -148,7 +148,7 @@ def build_gradient_checker(rng: Generator) -> Iterator[Case]:
 
 
 @exercise(
-    "13_second_derivatives",
+    "17_second_derivatives",
     "A gradient of a gradient",
     "import minigrad as mg\n\n\n" + blanks("second_derivative(f, x)", result="a float"),
     "A gradient is computed by ordinary ops, so it can be recorded and differentiated too.",

@@ -121,7 +121,7 @@ def _unequal_parts(inputs: Inputs) -> tuple[Any, list[tuple[Mistake, Any]]]:
 
 
 @_loop(
-    "06_zero_grad",
+    "07_zero_grad",
     "A loop whose steps keep growing",
     f"""{_MODEL}
         def train(w, b, optimizer, batches):
@@ -141,7 +141,7 @@ def repair_zero_grad(rng: Generator) -> Iterator[Case]:
 
 
 @_loop(
-    "06_zero_grad",
+    "07_zero_grad",
     "A loop with nothing to step with",
     f"""{_MODEL}
         def train(w, b, optimizer, batches):
@@ -161,7 +161,7 @@ def repair_step_order(rng: Generator) -> Iterator[Case]:
 
 
 @_loop(
-    "07_gradient_tape",
+    "08_gradient_tape",
     "A loss that the tape never saw",
     """
         import minigrad as mg
@@ -186,7 +186,7 @@ def repair_tape(rng: Generator) -> Iterator[Case]:
 
 
 @_loop(
-    "07_gradient_tape",
+    "08_gradient_tape",
     "From backward() to a tape",
     f"""{_MODEL}
         def original(w, b, optimizer, batches):
@@ -211,7 +211,7 @@ def translate_to_tape(rng: Generator) -> Iterator[Case]:
 
 
 @_loop(
-    "08_applying_gradients",
+    "09_applying_gradients",
     "Gradients that reach the wrong variables",
     f"""{_MODEL}
         def train(w, b, optimizer, batches):
@@ -233,7 +233,7 @@ def repair_zip(rng: Generator) -> Iterator[Case]:
 
 
 @_loop(
-    "08_applying_gradients",
+    "09_applying_gradients",
     "From a tape to backward()",
     f"""{_MODEL}
         def original(w, b, optimizer, batches, size):
@@ -262,7 +262,7 @@ def translate_to_backward(rng: Generator) -> Iterator[Case]:
 
 
 @_loop(
-    "09_micro_batches",
+    "10_micro_batches",
     "Micro-batches of unequal size",
     f"""{_MODEL}
         def train(w, b, optimizer, batches, size):

@@ -28,7 +28,7 @@ def _mean_of(pairs: Sequence[tuple[Any, int]]) -> Any:
 
 
 @exercise(
-    "09_micro_batches",
+    "10_micro_batches",
     "A weighted gradient accumulator",
     '''
         import numpy as np
@@ -108,7 +108,7 @@ def _fading(values: Any, kept: Any) -> Any:
 
 
 @_optimizer(
-    "11_optimizers",
+    "12_optimizers",
     "SGD with momentum",
     _starter("Momentum", "lr", "momentum"),
     "With a gradient of 1 each time and momentum 0.9, the velocity goes 1, 1.9, 2.71.",
@@ -168,7 +168,7 @@ def _wrong_adams(g: Any, betas: tuple[float, float], eps: float) -> Iterator[tup
 
 
 @_optimizer(
-    "11_optimizers",
+    "12_optimizers",
     "Adam",
     _starter("Adam", "lr", "beta1", "beta2", "eps"),
     "Whatever the size of the gradient, the first step should move each weight by about lr.",

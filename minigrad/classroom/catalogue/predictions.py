@@ -94,7 +94,7 @@ DIAMOND = _prediction(
 
 TWO_PASSES = _prediction(
     name="predict_two_passes",
-    lesson="06_zero_grad",
+    lesson="07_zero_grad",
     title="What .grad holds after two passes",
     code="""
         w = mg.tensor(3.0, requires_grad=True)
@@ -131,7 +131,7 @@ TWO_PASSES = _prediction(
 _SPARE = {m.SPARE_CLEAR: "E", m.A_LEFT_OUT: "A"}
 LOOP_ORDERS = _prediction(
     name="predict_loop_orders",
-    lesson="06_zero_grad",
+    lesson="07_zero_grad",
     title="Which loop orders agree",
     code="""
         LOOPS = {
@@ -176,7 +176,7 @@ LOOP_ORDERS = _prediction(
 
 ADAM_ROWS = _prediction(
     name="predict_adam_rows",
-    lesson="11_optimizers",
+    lesson="12_optimizers",
     title="Which rows Adam moves",
     code="""
         def moved_by_last_step(optimizer):

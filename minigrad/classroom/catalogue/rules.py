@@ -181,7 +181,7 @@ def rule_matmul(rng: Generator) -> Iterator[Case]:
 
 
 @rule(
-    "14_language_model",
+    "20_language_model",
     "The backward rule of a stable cross-entropy",
     starter("cross_entropy_backward(g, logits, labels)", "grad_logits"),
     "Start with one row, and take its two terms one at a time.",

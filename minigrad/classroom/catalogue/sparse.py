@@ -31,7 +31,7 @@ def _badly_merged(indices: Any, values: Any, right: Any) -> list[tuple[Mistake, 
 
 
 @rule(
-    "10_sparse_gradients",
+    "11_sparse_gradients",
     "The backward rule of a row lookup",
     starter("gather_backward(g, table, indices)", "grad_table"),
     "Row i of the output is a copy of one row of the table. Where does g[i] belong?",
@@ -54,7 +54,7 @@ def rule_gather(rng: Generator) -> Iterator[Case]:
 
 
 @exercise(
-    "10_sparse_gradients",
+    "11_sparse_gradients",
     "Merge the rows of a sparse gradient",
     starter("merge_rows(indices, values, row_count)", "(rows, slices)"),
     "Write out the dense gradient for indices [3, 1, 3]. What is in row 3?",
@@ -94,7 +94,7 @@ def build_merge_rows(rng: Generator) -> Iterator[Case]:
 
 
 @exercise(
-    "10_sparse_gradients",
+    "11_sparse_gradients",
     "Clipping that misses its limit",
     '''
         import numpy as np

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 9. Micro-batches
+# # 10. Micro-batches
 #
 # **My batch doesn't fit in memory. Can I get its gradient a piece at a time?**
 #
@@ -75,7 +75,7 @@ show(weighted, "weighted")
 
 # %% [markdown]
 # Each piece contributes -3, and we are back to -6. Compare this picture with the forgotten
-# `zero_grad` of lesson 6. Gradients pile up in both, but here they were all computed at the same
+# `zero_grad` of lesson 7. Gradients pile up in both, but here they were all computed at the same
 # weights, and the pile is used once.
 #
 # ## With a tape

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 6. Where does zero_grad go?
+# # 7. Where does zero_grad go?
 #
 # **One tutorial clears the gradients after `step()`, and another before `backward()`. Which is
 # right?**
@@ -27,7 +27,7 @@ print(mg.explain(w))
 
 # %% [markdown]
 # It holds 12. `backward()` never replaces what is in `.grad`: it adds to it. That is useful when
-# a loss comes in pieces, as it will in lesson 9. But it means that someone has to say when a new
+# a loss comes in pieces, as it will in lesson 10. But it means that someone has to say when a new
 # total starts. A training step therefore has three parts:
 #
 # - `backward()` adds to `.grad`.
@@ -118,7 +118,7 @@ sgd_right, sgd_wrong = compare(mg.optim.SGD, lr=0.01)
 # pushing, sails through, and swings from side to side for ever, like a pendulum without friction.
 #
 # Adam is an optimizer that divides each step by the recent size of the gradient, as you'll see in
-# lesson 11.
+# lesson 12.
 #
 # **Predict.** Does that rescue the forgetful loop?
 

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 11. Inside the optimizers
+# # 12. Inside the optimizers
 #
 # **The gradient already points the way. What is there left for an optimizer to do?**
 #

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 8. Applying gradients yourself
+# # 9. Applying gradients yourself
 #
 # **I have the gradients. How do I get them into the weights?**
 #

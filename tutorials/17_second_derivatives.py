@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 13. Second derivatives and forward mode
+# # 17. Second derivatives and forward mode
 #
 # **Can I take the gradient of a gradient?**
 #
@@ -64,7 +64,7 @@ show(axes, "tanh")
 # ## What the bend is good for
 #
 # With several weights, the second derivatives form a table called the **Hessian**. Here is the
-# narrow valley of lesson 11. Newton's method divides the gradient by the Hessian, so it steps
+# narrow valley of lesson 12. Newton's method divides the gradient by the Hessian, so it steps
 # boldly where the loss is gentle and carefully where it bends sharply.
 #
 # **Predict.** SGD had not reached the bottom after 50 steps. How many will Newton's method need?

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 7. GradientTape
+# # 8. GradientTape
 #
 # **Where is `zero_grad()` in Keras?**
 #
@@ -30,7 +30,7 @@ show(mg.draw(loss, tape), "tape")
 # %% [markdown]
 # The graph and the rules are those that you know, and the gradient is 6 as before.
 #
-# **Predict.** In lesson 6, doing this twice gave 12. What will a second and a third tape give?
+# **Predict.** In lesson 7, doing this twice gave 12. What will a second and a third tape give?
 # And what will be in `w.grad`?
 
 # %%
@@ -79,7 +79,7 @@ show(pytorch_style.plot(beside=tensorflow_style), "two_styles")
 #
 # Each style makes one thing easy and leaves you the other. With `.grad`, adding up over batches
 # is free and you must remember to clear. With a tape, starting afresh is free and you must do the
-# adding, as we will in lesson 9.
+# adding, as we will in lesson 10.
 #
 # ## A tape knows only what it saw
 #

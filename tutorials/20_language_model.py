@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 14. A small language model
+# # 20. A small language model
 #
 # **Is what I've learned enough to train a real model, in a real framework?**
 #
@@ -71,7 +71,7 @@ print(f"loss before training: {loss:.1f}")
 # ## The loop
 #
 # Each batch comes as micro-batches of 56, 56 and 16 examples, so we weight each by its share, as
-# in lesson 9. You have met every line of this loop.
+# in lesson 10. You have met every line of this loop.
 
 
 # %%
@@ -206,8 +206,8 @@ def keras_model(start):
 
 
 # %% [markdown]
-# There is no `zero_grad` here (lesson 7). We keep the totals ourselves (lesson 9), make the
-# sparse gradient dense so that TensorFlow can add it (lesson 10), and hand over pairs (lesson 8).
+# There is no `zero_grad` here (lesson 8). We keep the totals ourselves (lesson 10), make the
+# sparse gradient dense so that TensorFlow can add it (lesson 11), and hand over pairs (lesson 9).
 
 
 # %%

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 12. Debugging gradients
+# # 16. Debugging gradients
 #
 # **My model isn't learning. How do I find out what is wrong with its gradients?**
 #

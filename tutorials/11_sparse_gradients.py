@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 10. Sparse gradients
+# # 11. Sparse gradients
 #
 # **Why does my accumulation loop break as soon as the model uses `gather`?**
 #
