@@ -36,6 +36,8 @@ from minigrad.errors import MinigradError, NaNGradientWarning, StaleGradientWarn
 from minigrad.errors.lacking import lacking as _lacking
 from minigrad.functions import *  # noqa: F403
 from minigrad.gradcheck import gradcheck
+from minigrad.nn import Module
+from minigrad.nn.tensorflow_names import add_n, clip_by_global_norm, clip_by_value, one_hot
 from minigrad.optim import GradientAccumulator
 
 if TYPE_CHECKING:
@@ -48,20 +50,57 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
-    "GradientAccumulator", "GradientTape", "IndexedSlices", "MinigradError", "NaNGradientWarning",
-    "StaleGradientWarning", "Tensor", "Variable", "autograd", "constant", "convert_to_tensor",
-    "draw", "draw_rows", "enable_grad", "explain", "float32", "float64", "grad", "gradcheck",
-    "hessian", "history", "int32", "int64", "jacobian", "jvp", "losses", "manual_seed", "nn",
-    "no_grad", "ones", "optim", "primitive", "rand", "randn", "replay", "stop_gradient", "tensor",
-    "value_and_grad", "zeros",
+    "GradientAccumulator",
+    "GradientTape",
+    "IndexedSlices",
+    "MinigradError",
+    "Module",
+    "NaNGradientWarning",
+    "StaleGradientWarning",
+    "Tensor",
+    "Variable",
+    "add_n",
+    "autograd",
+    "clip_by_global_norm",
+    "clip_by_value",
+    "constant",
+    "convert_to_tensor",
+    "draw",
+    "draw_rows",
+    "enable_grad",
+    "explain",
+    "float32",
+    "float64",
+    "grad",
+    "gradcheck",
+    "hessian",
+    "history",
+    "int32",
+    "int64",
+    "jacobian",
+    "jvp",
+    "losses",
+    "manual_seed",
+    "nn",
+    "no_grad",
+    "one_hot",
+    "ones",
+    "optim",
+    "primitive",
+    "rand",
+    "randn",
+    "replay",
+    "stop_gradient",
+    "tensor",
+    "value_and_grad",
+    "zeros",
 ]  # fmt: skip
 __all__ += functions.__all__
 
-# Left out of `__all__`, or `from minigrad import *` would replace `float`, `math` and `random`.
+# Left out of `__all__`, or `from minigrad import *` would replace `float`.
 _SPELLINGS = [
-    "Module", "add_n", "allclose", "arange", "as_tensor", "clamp", "clip_by_global_norm",
-    "clip_by_value", "double", "equal", "eye", "flatten", "float", "from_numpy", "keras", "long",
-    "one_hot", "optimizers", "pow", "randint", "randn_like", "random", "randperm", "shape",
+    "allclose", "arange", "as_tensor", "clamp", "double", "equal", "eye", "flatten", "float",
+    "from_numpy", "long", "pow", "randint", "randn_like", "randperm",
 ]  # fmt: skip
 
 
@@ -71,16 +110,14 @@ def __getattr__(name: str) -> Any:
         return getattr(import_module("minigrad.viz"), name)
     if name == "redirect":
         return import_module("minigrad.run.imports").redirect
-    if name in ("datasets", "keras", "viz"):
+    if name in ("datasets", "viz"):
         return import_module(f"minigrad.{name}")
     if name == "compile":  # which is not in `__all__` either, as it would hide Python's own
         return import_module("minigrad.compiler").compile
-    if name == "math":  # tf.math.log is tf.log
-        return import_module(__name__)
     if name in _SPELLINGS:
         return getattr(import_module("minigrad.spellings"), name)
     raise _lacking("minigrad", name)
 
 
 def __dir__() -> list[str]:
-    return sorted([*__all__, *_SPELLINGS, "compile", "datasets", "math", "redirect"])
+    return sorted([*__all__, *_SPELLINGS, "compile", "datasets", "redirect"])

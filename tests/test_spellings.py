@@ -10,20 +10,19 @@ from minigrad import spellings
 def test_every_spelling_is_at_the_top_level():
     assert spellings.__all__ == mg._SPELLINGS
     assert all(getattr(mg, name) is getattr(spellings, name) for name in spellings.__all__)
-    assert mg.math.log is mg.log and "math" in dir(mg)
 
 
 def test_a_keras_loop_trains():
-    class Line(mg.keras.Model):
+    class Line(mg.Module):
         def __init__(self, name=None):
             super().__init__(name=name)
-            self.w = mg.Variable(mg.random.normal([1], stddev=0.1))
+            self.w = mg.Variable(mg.randn(1) * 0.1)
 
         def call(self, x):
             return self.w * x
 
-    model, x = mg.keras.Sequential([Line("line")]), mg.constant([1.0, 2.0])
-    optimizer, loss_of = mg.keras.optimizers.SGD(0.1), mg.keras.losses.MeanSquaredError()
+    model, x = mg.nn.Sequential([Line("line")]), mg.constant([1.0, 2.0])
+    optimizer, loss_of = mg.optim.SGD(0.1), mg.losses.MeanSquaredError()
     for _ in range(50):
         with mg.GradientTape() as tape:
             loss = loss_of(3 * x, model(x))
@@ -49,23 +48,17 @@ def test_clipping_by_the_joint_norm_can_be_differentiated():
 
 def test_random_numbers_have_their_range_and_repeat_from_a_seed():
     def draw():
-        mg.random.set_seed(1)
+        mg.manual_seed(1)
         return [
-            mg.random.normal([4000], 5, 2),
-            mg.random.uniform([4000], -1, 3),
             mg.randint(2, 4, (99,)),
             mg.randint(2, (99,)),
-            mg.random.uniform([99], maxval=2, dtype=mg.int32),
             mg.randperm(9),
             mg.randn_like(mg.ones(2, 3).float()),
         ]
 
-    normal, uniform, *whole, order, like = draw()
+    *whole, order, like = draw()
     assert all(map(mg.equal, draw(), draw()))
-    assert np.allclose(
-        [normal.mean(), normal.std(), uniform.min(), uniform.max()], [5, 2, -1, 3], atol=0.1
-    )
-    assert [set(x.tolist()) for x in whole] == [{2, 3}, {0, 1}, {0, 1}]
+    assert [set(x.tolist()) for x in whole] == [{2, 3}, {0, 1}]
     assert sorted(order.tolist()) == list(range(9)) != order.tolist()
     assert (like.shape, like.dtype) == ((2, 3), np.float32)
 

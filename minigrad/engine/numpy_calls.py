@@ -64,7 +64,7 @@ def _call(ours: Callable[..., Any] | None, numpy: Any, args: Any, kwargs: Any) -
         except UnsupportedError as error:
             refusal = error
     tensors: list[Any] = []
-    args, kwargs = _bare(args, tensors), _bare(kwargs, tensors)
+    args, kwargs = bare(args, tensors), bare(kwargs, tensors)
     if recorder.get() and numpy not in (np.shape, np.ndim, np.size, np.result_type):
         recorder.get().read(*tensors)
     function = numpy.__self__ if isinstance(getattr(numpy, "__self__", 0), np.ufunc) else numpy
@@ -75,16 +75,16 @@ def _call(ours: Callable[..., Any] | None, numpy: Any, args: Any, kwargs: Any) -
     return numpy(*args, **kwargs)
 
 
-def _bare(thing: Any, tensors: list[Any]) -> Any:
+def bare(thing: Any, tensors: list[Any]) -> Any:
     """`thing` with read-only arrays for its tensors, so that NumPy cannot write to them unseen."""
     if isinstance(thing, Recordable):
         tensors.append(thing)
         return read_only(np.asarray(thing._value))
     if isinstance(thing, list | tuple):
-        parts = [_bare(part, tensors) for part in thing]
+        parts = [bare(part, tensors) for part in thing]
         return parts if isinstance(thing, list) else tuple(parts)
     if isinstance(thing, dict):
-        return {key: _bare(part, tensors) for key, part in thing.items()}
+        return {key: bare(part, tensors) for key, part in thing.items()}
     return thing
 
 

@@ -6,9 +6,14 @@ from typing import Any
 from minigrad.errors import frames
 
 
+def given_name(tensor: Any) -> Any:
+    """Its `name=`, if the user gave one. TensorFlow's `name` is never empty, so this is not it."""
+    return vars(tensor).get("name")
+
+
 def label(tensor: Any) -> str:
     """Such as `'loss' (a scalar)`, `'w' (shape (2, 3))` or `a tensor of shape (2, 3)`."""
-    name = tensor.name or name_in_code(lambda thing: thing is tensor)
+    name = given_name(tensor) or name_in_code(lambda thing: thing is tensor)
     if not tensor.shape:
         return f"'{name}' (a scalar)" if name else "a scalar"
     return f"'{name}' (shape {tensor.shape})" if name else f"a tensor of shape {tensor.shape}"

@@ -13,6 +13,9 @@ _ADVICE = {
     "function jit script": "Leave it out, or for speed use mg.compile(function).",
     "compile": "A model needs no compile(). For speed, use mg.compile(function).",
     "cuda device mps": "minigrad runs on the CPU alone. Leave out whatever chooses a device.",
+    "keras math optimizers random shape metrics UnconnectedGradients": (
+        "That name is TensorFlow's. To have it, write `import minigrad.tensorflow as tf`."
+    ),
     "layers activations Input": (
         "Layers have PyTorch's names, and are told their input size: for Dense(8, 'relu') on 4 "
         "features, write mg.nn.Linear(4, 8), mg.nn.ReLU()."
@@ -22,10 +25,8 @@ _ADVICE = {
         "Write np.savez(file, **model.state_dict()), and model.load_state_dict(np.load(file))."
     ),
     "data utils": "Slice batches out of NumPy arrays: x[start : start + batch_size].",
-    "metrics": "Compute it in NumPy: (logits.argmax(-1) == labels).mean().",
     "custom_gradient": "Give a function its own rule with mg.primitive.",
     "set_grad_enabled inference_mode": "Write `with mg.no_grad():` or `with mg.enable_grad():`.",
-    "UnconnectedGradients": 'Write unconnected_gradients="zero" or "none".',
     "ParameterList ParameterDict": "A plain list or dict of parameters works as an attribute.",
     "grad_fn": "To see what made a tensor, print it, or call mg.draw(t).",
     "identity": "For tf.identity(t), write t.copy(). For the matrix, write mg.eye(n).",

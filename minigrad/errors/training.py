@@ -173,7 +173,9 @@ def too_many_settings(optimizer: object, known: Sequence[str]) -> UnsupportedErr
 
 def wrong_settings(names: Sequence[str], known: Sequence[str]) -> ArgumentError:
     if unknown := sorted({*names} - {*known, "params", "name"}):
-        return ArgumentError(f"Unknown settings {unknown}. This optimizer has {sorted(known)}.")
+        keras = "\nKeras's epsilon acts otherwise than eps: it is in minigrad.tensorflow."
+        has = f"This optimizer has {sorted(known)}.{keras * ('epsilon' in unknown)}"
+        return ArgumentError(f"Unknown settings {unknown}. {has}")
     missing = sorted({*known, "params"} - {*names})
     return ArgumentError(
         f"One of param_groups lacks {missing}. Edit a group's entries, and remove none."

@@ -25,7 +25,7 @@ class Adam(Optimizer):
         params: The tensors to update. Leave it out to give them with the first update.
         lr: The learning rate, 0.001 unless given. `learning_rate` is the same.
         betas: How slowly the two running means forget: (0.9, 0.999), or `beta_1` and `beta_2`.
-        eps: Added to the divisor: 1e-8. `epsilon` is the same.
+        eps: Added to the divisor: 1e-8.
         weight_decay: Add `weight_decay * w` to the gradient. `AdamW` shrinks `w` instead.
         amsgrad: Divide by the largest mean square seen so far.
         lazy: Given a sparse gradient, leave the other rows and their moments alone. That makes
@@ -52,7 +52,7 @@ class Adam(Optimizer):
 
     defaults: ClassVar = {"betas": (0.9, 0.999), "eps": 1e-8, "weight_decay": 0.0}
     defaults |= {"amsgrad": False, "lazy": False}
-    _aliases: ClassVar = {"epsilon": ("eps", None), "beta_1": ("betas", 0), "beta_2": ("betas", 1)}
+    _aliases: ClassVar = {"beta_1": ("betas", 0), "beta_2": ("betas", 1)}
     _moments = ("exp_avg", "exp_avg_sq")
 
     def _check(self, group: Settings) -> None:

@@ -6,6 +6,7 @@ from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.tensor import Tensor
 from minigrad.engine.values import read_only
 from minigrad.errors import seeing as mistakes
+from minigrad.errors.labels import given_name
 from minigrad.guards import sites
 from minigrad.guards.book import Book
 from minigrad.viz import text
@@ -152,5 +153,5 @@ def explain(tensor: Tensor) -> Explanation:
     owner: Any = tensor._grad_of() if tensor._grad_of else None
     if owner is not None and owner._grad is tensor:  # explain(w.grad) can only mean explain(w)
         tensor = owner
-    name = text.printable(tensor.name or Names().of(tensor._node) or "tensor")
+    name = text.printable(given_name(tensor) or Names().of(tensor._node) or "tensor")
     return Explanation(tensor, name)

@@ -12,6 +12,7 @@ from minigrad.core.tensor import Node, Record
 from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import frames
+from minigrad.errors.labels import given_name
 from minigrad.nn.module import Module
 from minigrad.ops.unread import is_dropped
 from minigrad.viz.text import printable
@@ -99,8 +100,8 @@ class Names:
 
     def of(self, node: Node) -> str | None:
         tensor = self.tensor(node)
-        if tensor is not None and tensor.name:
-            return printable(tensor.name)
+        if tensor is not None and (name := given_name(tensor)):
+            return printable(name)
         return printable(self._found[node][0]) if node in self._found else None
 
     def of_constant(self, value: Any) -> str | None:

@@ -19,6 +19,7 @@ from minigrad.engine.tape import GradientTape
 from minigrad.engine.tensor import Tensor, wrap
 from minigrad.errors import NaNGradientWarning
 from minigrad.errors import seeing as mistakes
+from minigrad.errors.labels import given_name
 from minigrad.errors.recording import never_recorded
 from minigrad.errors.values import bad_value
 from minigrad.guards import cuts
@@ -251,7 +252,7 @@ class Trace:
         known_as = self._copies.get(record, record)
         name = self._names.of(known_as)
         if known_as is target._record:
-            name = text.printable(target.name or name or "out")
+            name = text.printable(given_name(target) or name or "out")
         box = Box(self._names.unique(name, "t"), "result", self._seen(known_as, record.out))
         box.op, box.arguments = record.op, [argument for argument, _ in inputs]
         values = [x._value if isinstance(x, Term) else x for x in box.arguments]

@@ -53,7 +53,7 @@ def test_an_inner_gradient_taken_after_the_outer_block_is_named():
     ("typed", "advice"),
     [
         ("mg.function", "mg.compile"),
-        ("mg.keras.layers", "nn.Linear"),
+        ("mg.keras", "import minigrad.tensorflow as tf"),
         ("mg.cuda", "CPU"),
         ("mg.ones(1).cuda", "CPU"),
         ("mg.nn.ReLU().fit", "loop"),

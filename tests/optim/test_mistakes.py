@@ -111,7 +111,7 @@ W = nn.Parameter([1.0])
         (lambda: Adam(betas=0.9), "a pair"),
         (lambda: Adam(beta_1=1), "not including, 1"),
         (lambda: Adam(beta_1="0.9"), "beta must be"),
-        (lambda: Adam(eps=1, epsilon=1), "not both"),
+        (lambda: Adam(lr=1, learning_rate=1), "not both"),
     ],
 )
 def test_a_bad_optimizer_is_refused(make, message):

@@ -109,7 +109,7 @@ def test_a_missing_gradient_advances_nothing():
 def test_every_spelling_of_the_settings():
     w = mg.Variable(1.0)
     assert SGD([w], lr=0.1).lr == SGD(learning_rate=0.1).lr == SGD(0.1).learning_rate == 0.1
-    keras = Adam(learning_rate=0.1, beta_1=0.5, beta_2=0.6, epsilon=0.01)
+    keras = Adam(learning_rate=0.1, beta_1=0.5, beta_2=0.6, eps=0.01)
     assert path(keras, [1, 2, -3]) == path(Adam(None, 0.1, (0.5, 0.6), 0.01), [1, 2, -3])
 
 
@@ -125,7 +125,7 @@ def test_settings_can_change_between_steps():
     optimizer.apply([0.0])
     assert w.item() == -161
     adam = Adam()
-    adam.beta_2, adam.epsilon = 0.5, 0.25
+    adam.beta_2, adam.eps = 0.5, 0.25
     assert (adam.param_groups[0]["betas"], adam.beta_1, adam.eps) == ((0.9, 0.5), 0.9, 0.25)
 
 

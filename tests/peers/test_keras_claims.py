@@ -270,7 +270,8 @@ def row_minus_one(lib):
 @claim(CLAIMS, theirs=[0.01, 1e-7, 0.004], ours=[0.001, 1e-8, 0.01])
 def default_rate_epsilon_and_decay(lib):
     kinds = optimizers(lib)
-    return [float(kinds.SGD().learning_rate), kinds.Adam().epsilon, kinds.AdamW().weight_decay]
+    epsilon = kinds.Adam().eps if lib is mg else kinds.Adam().epsilon
+    return [float(kinds.SGD().learning_rate), epsilon, kinds.AdamW().weight_decay]
 
 
 @claim(CLAIMS, theirs=15, ours=0)

@@ -23,14 +23,14 @@ PYTORCH = [
 TENSORFLOW = [
     "lib.add_n([x, x, x])",
     "lib.one_hot([[2, 0]], depth=3)",
-    "lib.reshape(lib.ones(shape=[6]), lib.shape(x))",
-    "lib.zeros([lib.shape(x)[1], 2], lib.float32)",
+    "lib.reshape(lib.ones(shape=[6]), x.shape)",
+    "lib.zeros([x.shape[1], 2], lib.float32)",
     "lib.clip_by_value(x, clip_value_min=-1, clip_value_max=2)",
     "lib.clip_by_global_norm([x, 2 * x], 3.0)[0]",
     "lib.clip_by_global_norm([x, None], 99.0)[0][0]",
     "lib.clip_by_global_norm([x, None, x], 1.0)[1]",
     "lib.nn.embedding_lookup(x, [[1, 1, 0]])",
-    "lib.reduce_mean(lib.cast(lib.equal(x, lib.math.abs(x)), lib.float32))",
+    "lib.reduce_mean(lib.cast(lib.equal(x, lib.abs(x)), lib.float32))",
     "lib.transpose(x, perm=[1, 0])",
 ]
 X = np.array([[1.0, -2.0, 3.0], [0.5, 4.0, -6.0]])

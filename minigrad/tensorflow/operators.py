@@ -1,0 +1,124 @@
+"""What Python's operators, NumPy's functions and inherited methods do to TensorFlow's tensors."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from minigrad.engine import nested
+from minigrad.engine.numpy_calls import bare
+from minigrad.errors import tensorflow as mistakes
+from minigrad.guards import exits
+from minigrad.tensorflow import linalg, math
+from minigrad.tensorflow.names import redefine
+from minigrad.tensorflow.tensor import Tensor, TensorShape, Value, convert, method, op
+from minigrad.tensorflow.variables import IndexedSlices, Variable
+
+# Each operator's function, and the ufunc that NumPy calls for it when an array stands on its left.
+_BINARY = {
+    "add": (math.add, np.add),
+    "sub": (math.subtract, np.subtract),
+    "mul": (math.multiply, np.multiply),
+    "truediv": (math.divide, np.divide),
+    "floordiv": (math.floordiv, np.floor_divide),
+    "mod": (math.floormod, np.remainder),
+    "pow": (math.pow, np.power),
+    "matmul": (linalg.matmul, np.matmul),
+    "and": (op(lambda x, y: x & y, 2, "iub"), np.bitwise_and),
+    "or": (op(lambda x, y: x | y, 2, "iub"), np.bitwise_or),
+    "xor": (op(lambda x, y: x ^ y, 2, "iub"), np.bitwise_xor),
+    "lt": (math.less, np.less),
+    "le": (math.less_equal, np.less_equal),
+    "gt": (math.greater, np.greater),
+    "ge": (math.greater_equal, np.greater_equal),
+    "eq": (math.equal, np.equal),
+    "ne": (math.not_equal, np.not_equal),
+}
+_negated = method(lambda x: -x)
+_FOR_UFUNC = {ufunc: function for function, ufunc in _BINARY.values()}
+
+
+def _operator(function: Any, reflected: bool = False) -> Any:
+    def operate(x: Any, y: Any) -> Any:
+        if y is None:
+            return NotImplemented
+        if x.is_sparse and not isinstance(y, Tensor | Variable):
+            raise mistakes.refused("slices")
+        return function(y, x) if reflected else function(x, y)
+
+    return operate
+
+
+def _write(*_: Any) -> None:
+    raise mistakes.refused("write")
+
+
+@method
+def _item(x: Any, index: Any) -> Any:
+    # To TensorFlow a list is one index for each axis, unless it is a mask.
+    is_mask = type(index) is not tuple and np.asarray(index).dtype == bool
+    parts = index if is_mask or type(index) is not list else tuple(index)
+    if x.is_sparse:
+        raise mistakes.refused("slices")
+    if not is_mask and any(map(np.ndim, parts if type(parts) is tuple else [parts])):
+        raise mistakes.refused("index")
+    part = x[parts]
+    if isinstance(x, Variable):
+        part.assign = partial(x._assign_at, parts)
+    return part
+
+
+def _leave(tensors: Any, result: Any) -> Any:
+    """Let plain numbers out, unless they are floats that a tape is still following."""
+    if any([np.asarray(part).dtype.kind == "f" for part in nested.leaves(result)]):
+        for tensor in filter(exits.is_live, tensors):
+            raise mistakes.leaves_tape(tensor)
+    return result
+
+
+def _in_numpy(self: Any, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+    tensors: list[Any] = []
+    return _leave(tensors, function(*bare(args, tensors), **bare(kwargs, tensors)))
+
+
+def _ufunc(self: Any, ufunc: Any, how: str, *inputs: Any, **kwargs: Any) -> Any:
+    is_operator = how == "__call__" and ufunc in _FOR_UFUNC and not isinstance(inputs[0], Value)
+    if is_operator and all([k == "out" and x[0] is inputs[0] for k, x in kwargs.items()]):
+        return _FOR_UFUNC[ufunc](*inputs)  # `array * t` and `array += t` give tensors
+    return _in_numpy(self, getattr(ufunc, how), (), inputs, kwargs)
+
+
+_KEPT = "dtype shape get_shape ndim numpy name is_leaf is_sparse size"  # the last 4, for pictures
+_arithmetic = {name: _BINARY[name][0] for name in _BINARY if hasattr(Value, f"__r{name}__")}
+_in_place = {f"__i{name}__": _operator(function) for name, function in _arithmetic.items()}
+_writes = dict.fromkeys(_in_place, _write)
+redefine(
+    Value,
+    _KEPT,
+    mistakes.METHODS,
+    **_in_place,
+    **{f"__{name}__": _operator(function) for name, (function, _) in _BINARY.items()},
+    **{f"__r{name}__": _operator(function, True) for name, function in _arithmetic.items()},
+    shape=property(method(lambda x: TensorShape(x.shape))),
+    get_shape=lambda x: x.shape,
+    __neg__=lambda x: _negated(x) if x.is_sparse else math.negative(x),
+    __abs__=math.abs,
+    __invert__=op(lambda x: ~x, 1, "iub"),
+    __getitem__=_item,
+    __setitem__=_write,
+    __float__=lambda x: _leave([x], float(x._only_element("float(t)"))),
+    __array__=lambda x, dtype=None, copy=None: _leave([x], np.array(x._value, dtype)),
+    __array_function__=_in_numpy,
+    __array_ufunc__=_ufunc,
+)
+redefine(
+    Variable, _KEPT + " assign_add assign_sub", mistakes.METHODS, **dict.fromkeys(_in_place, _write)
+)
+redefine(
+    IndexedSlices,
+    "dtype shape ndim name is_leaf is_sparse size data coalesce",
+    mistakes.SLICES,
+    values=property(method(lambda g: g.values.copy())),
+    indices=property(method(lambda g: g.indices.astype("int32"))),
+    dense_shape=property(lambda g: None if g._shapeless else convert(g.shape)),
+)

@@ -1,0 +1,1 @@
+collect_ignore = ["programs"]  # they are scripts, which test_programs.py runs
