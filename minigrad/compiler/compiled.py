@@ -22,6 +22,7 @@ from minigrad.engine.tape import GradientTape
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import compiling as reasons
 from minigrad.errors.calculus import not_a_function
+from minigrad.errors.labels import given_name
 from minigrad.nn.module import _mode
 from minigrad.ops.op import recorder
 
@@ -40,7 +41,7 @@ class _Entry:
         self, key: Any, facts: Any, snapshot: Snapshot, inputs: Any, named: Any, arguments: Any
     ) -> None:
         self.key, self.facts, self.snapshot = key, facts, snapshot
-        self.names = [x.name or name for x, (name, _) in zip(inputs, named)]
+        self.names = [given_name(x) or name for x, (name, _) in zip(inputs, named)]
         self.arguments = [
             (name, ... if isinstance(x, _INPUTS) else x)
             for name, x in arguments

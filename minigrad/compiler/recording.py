@@ -16,6 +16,7 @@ from minigrad.engine.storage import peek
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import compiling as reasons
 from minigrad.errors import frames
+from minigrad.errors.labels import given_name
 from minigrad.ops.indexing import GETITEM
 from minigrad.ops.op import Op, recorder
 
@@ -213,7 +214,7 @@ class Recording:
         variables = {} if frame.f_locals is frame.f_globals else frame.f_locals
         for name, x in [pair for pair in variables.items() if isinstance(pair[1], Tensor)]:
             if not x.is_sparse and (slot := self._known.get(id(peek(x)), (0, None))[1]):
-                self.names.setdefault(slot.index, x.name or name)
+                self.names.setdefault(slot.index, given_name(x) or name)
 
     def _finish(self, result: Any) -> None:
         for frame in self._frames:

@@ -8,6 +8,7 @@ import numpy as np
 import minigrad as mg
 from minigrad.errors.values import bad_value
 from minigrad.ops.indexing import SETITEM, checked_ids
+from minigrad.ops.op import derived
 from minigrad.ops.reductions import as_axes
 from minigrad.ops.shapes import integers
 from minigrad.tensorflow.names import publish
@@ -48,15 +49,19 @@ size, rank = op(lambda input: convert(input.size)), op(lambda input: convert(inp
 reshape = op(lambda tensor, shape: mg.reshape(tensor, shape))
 transpose = op(lambda a, perm=None: mg.transpose(a, perm))
 expand_dims = op(lambda input, axis: mg.expand_dims(input, axis))
-squeeze = op(lambda input, axis=None: input.squeeze(as_axes(axis)))
+squeeze = op(lambda input, axis=None: input.squeeze(as_axes(None if axis == [] else axis)))
 broadcast_to = op(lambda input, shape: mg.broadcast_to(input, shape))
-tile = op(lambda input, multiples: mg.tile(input, integers(multiples)))
+tile = op(lambda input, multiples: mg.tile(input, np.reshape(multiples, input.ndim)))
 repeat = op(lambda input, repeats, axis=None: mg.repeat(input, repeats, axis))
 reverse = op(lambda tensor, axis: mg.flip(tensor, integers(axis)))
 pad = op(lambda tensor, paddings: mg.pad(tensor, np.reshape(paddings, (tensor.ndim, 2))))
-concat = method(lambda values, axis: mg.concatenate(alike(values), axis))
+concat = method(lambda values, axis: mg.concatenate(alike(_listed(values)), axis))
 stack = method(lambda values, axis=0: mg.stack(alike(values), axis))
 unstack = op(lambda value, *, axis=0: list(mg.moveaxis(value, axis, 0)))
+
+
+def _listed(values: Any) -> Any:
+    return values if isinstance(values, list | tuple) else [values]
 
 
 @op
@@ -85,8 +90,8 @@ def one_hot(indices: Any, depth: Any, *, dtype: Any = "float32") -> Any:
 @op
 def gather(params: Any, indices: Any, *, axis: Any = None) -> Any:
     """Whole slices along an axis. Rows of a `Variable` give it an `IndexedSlices` for gradient."""
-    checked_ids(indices := convert(indices), params.shape[axis or 0], negative=False)
-    return mg.gather(params, indices, axis or 0)
+    ids = derived(checked_ids, convert(indices), params.shape[axis or 0], "index", False)
+    return mg.gather(params, ids, axis or 0)
 
 
 def _places(indices: Any, lengths: Any) -> Any:
@@ -107,7 +112,8 @@ boolean_mask = op(lambda tensor, mask: tensor[convert(mask, bool)])
 
 @op
 def tensor_scatter_nd_update(tensor: Any, indices: Any, updates: Any) -> Any:
-    return SETITEM(tensor, convert(updates, tensor.dtype), _places(indices, tensor.shape))
+    places, updates = _places(indices, tensor.shape), convert(updates, tensor.dtype)
+    return SETITEM(tensor, updates.reshape(places[0].shape + tensor.shape[len(places) :]), places)
 
 
 @op

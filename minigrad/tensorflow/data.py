@@ -14,7 +14,7 @@ from minigrad.errors.tensorflow import DATA
 from minigrad.errors.values import bad_value
 from minigrad.nn.arguments import check_sizes
 from minigrad.tensorflow.names import publish
-from minigrad.tensorflow.tensor import Tensor, convert
+from minigrad.tensorflow.tensor import Tensor, convert, method
 
 AUTOTUNE = -1
 
@@ -50,13 +50,14 @@ class Dataset:
 
     @staticmethod
     def from_tensor_slices(tensors: Any) -> "Dataset":
-        arrays = _each(lambda x: convert(x)._value, tensors)
+        arrays = _each(lambda x: convert(x).numpy(), tensors)
         lengths = [x.shape[:1] for x in nested.leaves(arrays)]
         if len({*lengths}) != 1 or not lengths[0]:
             raise bad_value("The parts' first axes", lengths, "of one length")
         rows = range(*lengths[0])
         return Dataset(lambda: map(partial(_row, arrays), rows), len(rows))
 
+    @method
     def shuffle(self, buffer_size: Any, seed: Any = None) -> "Dataset":
         """Draw each element from among the next `buffer_size`, in a new order each time."""
         check_sizes(buffer_size=(size := int(buffer_size)))
@@ -72,6 +73,7 @@ class Dataset:
 
         return Dataset(elements, self._length)
 
+    @method
     def batch(self, batch_size: Any, drop_remainder: bool = False) -> "Dataset":
         check_sizes(batch_size=(size := int(batch_size)))
         count = (self._length + (0 if drop_remainder else size - 1)) // size

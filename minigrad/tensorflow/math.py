@@ -20,6 +20,10 @@ def _binary(function: Any, kinds: str = "fiu") -> Any:
     return op(lambda x, y: function(x, y), 2, kinds)
 
 
+def _divide(x: Any, y: Any) -> Any:
+    return (x.astype("float32") if x.dtype.kind != "f" and x.itemsize < 4 else x) / y
+
+
 def _reduction(f: Any, kinds: str = "fiu") -> Any:
     """The result keeps its dtype, so the mean of integers is cut to a whole number."""
 
@@ -44,7 +48,7 @@ floor, ceil = _unary(Op("floor", np.floor)), _unary(Op("ceil", np.ceil))
 round, floordiv = _unary(Op("round", np.round), "fiu"), _binary(Op("floordiv", np.floor_divide))
 
 add, subtract, multiply, pow = map(_binary, (mg.add, mg.subtract, mg.multiply, mg.power))
-divide, floormod = _binary(mg.divide), _binary(np.remainder)
+divide, floormod = _binary(_divide), _binary(np.remainder)
 squared_difference = _binary(lambda x, y: np.square(x - y))
 # As with the edges of a clip, in a tie all of the gradient goes to `x`.
 maximum, minimum = _binary(lambda x, y: x.clip(min=y)), _binary(lambda x, y: x.clip(max=y))

@@ -10,6 +10,10 @@ from minigrad.errors.tensorflow import ADVICE, refused
 from minigrad.tensorflow.names import redefine
 
 
+def default_name(thing: Any) -> str:
+    return re.sub("(?<=[a-z])(?=[A-Z])", "_", type(thing).__name__).lower()
+
+
 class Holder(mg.nn.Module):
     """What a `tf.Module` and a Keras layer share."""
 
@@ -17,7 +21,7 @@ class Holder(mg.nn.Module):
     _is_keras = False
 
     def __init__(self, name: Any = None) -> None:
-        self.name = name or re.sub("(?<=[a-z])(?=[A-Z])", "_", type(self).__name__).lower()
+        self.name = name or default_name(self)
 
     def __getattr__(self, name: str) -> Any:
         raise absent(type(self).__name__, name, ADVICE | {"": ""})

@@ -9,6 +9,8 @@ from minigrad.engine import nested
 from minigrad.engine.numpy_calls import bare
 from minigrad.errors import tensorflow as mistakes
 from minigrad.guards import exits
+from minigrad.ops.dispatch import asarray
+from minigrad.ops.op import recorder, value
 from minigrad.tensorflow import linalg, math
 from minigrad.tensorflow.names import redefine
 from minigrad.tensorflow.tensor import Tensor, TensorShape, Value, convert, method, op
@@ -56,7 +58,7 @@ def _write(*_: Any) -> None:
 @method
 def _item(x: Any, index: Any) -> Any:
     # To TensorFlow a list is one index for each axis, unless it is a mask.
-    is_mask = type(index) is not tuple and np.asarray(index).dtype == bool
+    is_mask = isinstance(index, Value | list | np.ndarray) and asarray(index).dtype == bool
     parts = index if is_mask or type(index) is not list else tuple(index)
     if x.is_sparse:
         raise mistakes.refused("slices")
@@ -78,7 +80,10 @@ def _leave(tensors: Any, result: Any) -> Any:
 
 def _in_numpy(self: Any, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
     tensors: list[Any] = []
-    return _leave(tensors, function(*bare(args, tensors), **bare(kwargs, tensors)))
+    args, kwargs = bare((args, kwargs), tensors)
+    if recorder.get() and function not in (np.shape, np.ndim):
+        recorder.get().read(*tensors)
+    return _leave(tensors, function(*args, **kwargs))
 
 
 def _ufunc(self: Any, ufunc: Any, how: str, *inputs: Any, **kwargs: Any) -> Any:
@@ -103,17 +108,17 @@ redefine(
     get_shape=lambda x: x.shape,
     __neg__=lambda x: _negated(x) if x.is_sparse else math.negative(x),
     __abs__=math.abs,
+    __round__=op(lambda x, digits=0: np.round(x, digits)),
+    __contains__=lambda x, item: bool(math.reduce_any(x == item)),
     __invert__=op(lambda x: ~x, 1, "iub"),
     __getitem__=_item,
     __setitem__=_write,
     __float__=lambda x: _leave([x], float(x._only_element("float(t)"))),
-    __array__=lambda x, dtype=None, copy=None: _leave([x], np.array(x._value, dtype)),
+    __array__=lambda x, dtype=None, copy=None: _leave([x], np.array(value(x), dtype)),
     __array_function__=_in_numpy,
     __array_ufunc__=_ufunc,
 )
-redefine(
-    Variable, _KEPT + " assign_add assign_sub", mistakes.METHODS, **dict.fromkeys(_in_place, _write)
-)
+redefine(Variable, f"{_KEPT} assign_add assign_sub", mistakes.METHODS, **_writes)
 redefine(
     IndexedSlices,
     "dtype shape ndim name is_leaf is_sparse size data coalesce",

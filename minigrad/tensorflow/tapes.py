@@ -11,8 +11,9 @@ from minigrad.core.tensor import make
 from minigrad.engine import nested
 from minigrad.errors.tensorflow import refused
 from minigrad.ops.op import value
+from minigrad.tensorflow.math import maximum, minimum
 from minigrad.tensorflow.names import inside, publish
-from minigrad.tensorflow.tensor import Tensor, alike, convert, floats, method, op
+from minigrad.tensorflow.tensor import Tensor, convert, floats, method, op
 from minigrad.tensorflow.variables import IndexedSlices
 
 
@@ -88,12 +89,12 @@ def _shrunk(x: Any, limit: Any, norm: Any) -> Any:
 
 @method
 def clip_by_value(t: Any, clip_value_min: Any, clip_value_max: Any) -> Any:
-    return _changed(t, lambda v: mg.clip(*alike([v, clip_value_min, clip_value_max])))
+    return _changed(t, lambda v: maximum(minimum(v, clip_value_max), clip_value_min))
 
 
 @method
 def clip_by_global_norm(t_list: Any, clip_norm: Any) -> Any:
-    norm = global_norm(t_list)
+    norm = global_norm(t_list := list(t_list))
     return [x if x is None else _shrunk(x, clip_norm, norm) for x in t_list], norm
 
 

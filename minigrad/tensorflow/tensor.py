@@ -11,6 +11,7 @@ from minigrad.core.tensor import apply, make
 from minigrad.engine import nested, values
 from minigrad.errors import tensorflow as mistakes
 from minigrad.namespaces import check_arguments, relabel
+from minigrad.ops.op import derived, value
 from minigrad.tensorflow.names import inside
 
 
@@ -47,7 +48,7 @@ class Value(mg.Tensor):
         return super().numpy()[()]
 
     def __format__(self, spec: str) -> str:
-        return format(self._value, spec)
+        return format(value(self), spec)
 
     def _described(self, gap: str) -> str:
         text = repr(self._value) if self.ndim else str(self._value)
@@ -81,14 +82,19 @@ def convert(x: Any, dtype: Any = None) -> Any:
     leaves = nested.leaves(x)
     if any([isinstance(leaf, mg.Tensor) for leaf in leaves]):
         return mg.stack(alike(x, dtype))
-    array, python = values.owned(x), {*map(type, leaves)} <= {float, int, bool, range}
+    python = {*map(type, leaves)} <= {float, int, bool, range}
+    return make(Tensor, derived(_array, x, dtype, python))
+
+
+def _array(data: Any, dtype: Any, python: bool) -> Any:
+    array = values.owned(data)
     if dtype is None and python and array.dtype.kind != "b":
         whole = np.int32 if abs(array).max(initial=0) < 2**31 else np.int64
         dtype = np.float32 if array.dtype.kind == "f" else whole
     new = array if dtype is None else array.astype(dtype, copy=False)
     if new.dtype.kind != "f" and np.any((new != array) | (python and array.dtype.kind == "f")):
         raise mistakes.wrong_dtype(array, new.dtype)  # nothing may be cut off
-    return make(Tensor, new)
+    return new
 
 
 def alike(things: Any, dtype: Any = None) -> list[Any]:
@@ -111,6 +117,9 @@ def op(function: Callable[..., Any], operands: int = 1, kinds: str = "fiub") -> 
         args += tuple([kwargs.pop(k) for k in parameters[len(args) : operands] if k in kwargs])
         if "name" not in parameters:
             kwargs.pop("name", None)
+        if "dtype" in parameters:  # Python's `float` means float32 here, and float64 to NumPy
+            args = tuple([np.float32 if x is float else x for x in args])
+            kwargs = {k: np.float32 if x is float else x for k, x in kwargs.items()}
         outer = inside.get()
         try:
             inside.set(True)

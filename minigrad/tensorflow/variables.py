@@ -13,7 +13,7 @@ class IndexedSlices(Value, mg.IndexedSlices):
     @method
     def __init__(self, values: Any, indices: Any, dense_shape: Any = None) -> None:
         values, ids, self._shapeless = floats(values), convert(indices), dense_shape is None
-        least = (ids._value.max(initial=0) + 1, *values.shape[ids.ndim :])
+        least = (ids.numpy().max(initial=0) + 1, *values.shape[ids.ndim :])
         super().__init__(values, ids, least if dense_shape is None else dense_shape)
 
 
@@ -68,7 +68,8 @@ class Variable(Value, mg.Variable):
         return self
 
     def scatter_update(self, sparse_delta: Any) -> Any:
-        return self._assign_at(sparse_delta.indices, sparse_delta.values)
+        rows = IndexedSlices(sparse_delta.values, sparse_delta.indices, self.shape)  # a check
+        return self._assign_at(rows.indices, rows.values)
 
     def scatter_add(self, sparse_delta: Any) -> Any:
         return self.assign_add(IndexedSlices(sparse_delta.values, sparse_delta.indices, self.shape))

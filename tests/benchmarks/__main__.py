@@ -12,10 +12,11 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
 def main():
     import numpy as np
 
-    from tests.benchmarks import compiled, features, training
+    from tests.benchmarks import compiled, features, tensorflow_steps, training
 
     parts = {"steps": training.steps, "costs": training.costs, "features": features.report}
     parts |= {"compiled": compiled.steps, "compilers": compiled.compilers}
+    parts |= {"tensorflow": tensorflow_steps.report}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(parts)}")
     parser.add_argument("--only", default="", help="run only the rows whose name has this in it")

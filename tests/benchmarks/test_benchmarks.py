@@ -4,7 +4,7 @@ import dataclasses
 
 import pytest
 
-from tests.benchmarks import engines, workloads
+from tests.benchmarks import engines, tensorflow_steps, workloads
 
 SMALL = [
     workloads.chain("Scalar chain", (), rounds=5),
@@ -36,3 +36,10 @@ def test_a_different_update_is_noticed():
     }
     with pytest.raises(AssertionError, match="wrong"):
         engines.check_losses_agree(steps)
+
+
+@pytest.mark.parametrize("name", tensorflow_steps.MODELS)
+def test_a_keras_step_has_the_same_losses_through_the_namespace(name):
+    both = map(pytest.importorskip, ["tensorflow", "minigrad.tensorflow"])
+    model = tensorflow_steps.MODELS[name]
+    engines.check_losses_agree({tf: tensorflow_steps.step_of(tf, *model) for tf in both})

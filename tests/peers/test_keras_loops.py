@@ -49,6 +49,7 @@ def test_the_same_loop(kind, settings):
         keras.losses.SparseCategoricalCrossentropy(from_logits=True, dtype="float64"),
         densify,
     )
+    settings = {"eps" if name == "epsilon" else name: x for name, x in settings.items()}
     found = loop(
         mg,
         getattr(mg.optim, kind)(learning_rate=0.125, **settings),

@@ -57,6 +57,8 @@ tf.expand_dims(x, -1), tf.squeeze(x[None, :1]), tf.squeeze(x[None, :1], [0]), x[
 tf.broadcast_to(u, [2, 3]), tf.tile(x, [1, 2]), tf.repeat(x, 2), tf.repeat(x, [1, 2], axis=0)
 tf.reverse(x, [1]), tf.pad(x, [[1, 0], [0, 2]])
 tf.concat([x, y], 1), tf.concat([np.ones((1, 3)), x], axis=0), tf.stack([1, u[0]]), tf.stack([x, y], 1)
+tf.cast(ids, float), tf.zeros([2], dtype=float), tf.constant([1], float), tf.cast(y, tf.uint8) / 2
+tf.squeeze(x[:1], []), tf.concat(x, 0), tf.clip_by_value(x, 3, 1), x[tf.constant([True, False])]
 tf.unstack(x, axis=1)
 tf.split(x, 3, axis=1)
 tf.split(u, [1, -1])
@@ -126,6 +128,7 @@ NO_SECOND_DERIVATIVE = [
 # These run outside a tape, since they leave it.
 PLAIN = """
 np.sum(x), np.mean([u[0], u[1]]), np.exp(x), np.array(x), np.reshape(x, -1), np.maximum(x, y)
+round(u[0] / 3), round(u[0] / 3, 2), 2.0 in u, keras.metrics.BinaryAccuracy().name
 float(u[0]), "%.1f" % u[0], np.concatenate([u, u]), np.allclose(x, x), np.asarray(v, float)
 keras.metrics.Mean().result(), keras.metrics.Mean(name="m")(x), keras.metrics.Mean()(x, [1, 3])
 keras.metrics.Accuracy()([1, 2], [1, 3]), keras.metrics.BinaryAccuracy()([1, 0, 1], u[:, None] / 5)

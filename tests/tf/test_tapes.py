@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.tf.comparing import agree
+import minigrad as mg
+from tests.tf.comparing import agree, ours, real
 
 
 def what_is_watched(tf):
@@ -102,3 +103,31 @@ PROGRAMS = [what_is_watched, resetting_and_seeding, values_are_read_when_used, j
 @pytest.mark.parametrize("program", [*PROGRAMS, custom_gradients, sparse_gradients, modules])
 def test_it_agrees_with_tensorflow(program):
     agree(program)
+
+
+def slope(tf, function, at):
+    x = tf.Variable(at)
+    with tf.GradientTape() as tape:
+        y = function(tf, x)
+    return tape.gradient(y, x).numpy()
+
+
+@pytest.mark.parametrize(
+    ("function", "at"),
+    [
+        (lambda tf, x: tf.where(x > 0, tf.math.log(x), x), 0.0),
+        (lambda tf, x: x**0, 0.0),
+        (lambda tf, x: tf.math.reduce_std(x), [1.0, 1.0]),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:divide by zero")
+def test_where_their_gradient_is_nan_and_ours_is_finite(function, at):
+    assert np.isnan(slope(real(), function, at)).all()
+    assert np.isfinite(slope(ours, function, at)).all()
+
+
+@pytest.mark.parametrize("function", [lambda tf, x: 0 * tf.sqrt(x), lambda tf, x: (-2.0) ** x])
+def test_where_their_gradient_is_zero_and_ours_is_a_reported_nan(function):
+    assert slope(real(), function, 0.0) == 0
+    with pytest.warns(mg.NaNGradientWarning):
+        assert np.isnan(slope(ours, function, 0.0))

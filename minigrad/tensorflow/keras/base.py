@@ -1,7 +1,6 @@
 """`keras.Layer`: it makes its weights at its first call, and passes `training` on."""
 
 import inspect
-from contextvars import ContextVar
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,12 +12,11 @@ from minigrad.errors.tensorflow import refused
 from minigrad.errors.training import no_forward
 from minigrad.errors.values import bad_value
 from minigrad.nn.calls import noted
+from minigrad.nn.module import _mode
 from minigrad.tensorflow import arrays, variables
 from minigrad.tensorflow.keras import initializers
 from minigrad.tensorflow.module import Holder
 from minigrad.tensorflow.tensor import TensorShape, convert
-
-_training: ContextVar[Any] = ContextVar("minigrad.keras.training", default=None)
 
 
 class Variable(variables.Variable):
@@ -92,16 +90,16 @@ class Layer(Holder):
             self.build(nested.rebuild(first, shapes))
         by_position = dict(zip([*self._calls.parameters][1:], args))
         training = by_position.get("training", kwargs.pop("training", None))
-        training = _training.get() if training is None else training
+        training = _mode.get() if training is None else training
         if (own := self._calls.parameters.get("training")) and "training" not in by_position:
             default = None if own.default is own.empty else own.default
             training = kwargs["training"] = default if training is None else training
-        outer = _training.get()
+        outer = _mode.get()
         try:
-            _training.set(training)
+            _mode.set(training)
             return noted(self, now(), self.call(*args, **kwargs))
         finally:
-            _training.set(outer)
+            _mode.set(outer)
 
     def _members(self) -> Any:
         """Pictures name a weight by the first way to it, which should be a public one."""

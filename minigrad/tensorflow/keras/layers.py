@@ -10,6 +10,7 @@ from minigrad.nn.arguments import check_sizes, fraction, pair
 from minigrad.tensorflow import arrays, math, nn
 from minigrad.tensorflow.keras import activations, base
 from minigrad.tensorflow.names import publish
+from minigrad.tensorflow.tensor import convert
 
 _COMMON = ("trainable", "dtype", "name")
 _KERNEL = {"activation": None, "use_bias": True, "kernel_initializer": "glorot_uniform"}
@@ -35,6 +36,9 @@ class _BuiltIn(base.Layer):
         vars(self).update(takes | given)
         if "activation" in vars(self):
             self.activation: Any = activations.get(self.activation)
+
+    def __call__(self, inputs: Any, **options: Any) -> Any:
+        return super().__call__(convert(inputs) if type(inputs) is list else inputs, **options)
 
     def _add_kernel(self, *shape: Any) -> None:
         check_sizes(**{"The number of units or filters": shape[-1]})

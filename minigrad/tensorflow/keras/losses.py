@@ -7,6 +7,7 @@ import minigrad as mg
 from minigrad.errors.training import loss_shapes, not_probabilities
 from minigrad.errors.values import bad_value
 from minigrad.namespaces import check_arguments
+from minigrad.ops.op import derived
 from minigrad.tensorflow import arrays, nn
 from minigrad.tensorflow.names import publish
 from minigrad.tensorflow.tensor import convert, floats, method
@@ -24,12 +25,16 @@ def _paired(y_true: Any, y_pred: Any) -> Any:
     return tuple([x if x.shape == shape else x.reshape(shape) for x in (y_true, y_pred)])
 
 
+def _are_not_chances(p: Any, classes: bool) -> bool:
+    return bool((p < 0).any() or (abs(p.sum(-1) - 1) > 1e-3 if classes else p > 1).any())
+
+
 def _logits(y_pred: Any, from_logits: bool, classes: bool = True) -> Any:
     """Raw scores. Where Keras would take them for probabilities in silence, this refuses."""
     scores = convert(getattr(y_pred, "_logits", y_pred))
     if from_logits or hasattr(y_pred, "_logits"):
         return scores
-    if (scores < 0).any() or (abs(scores.sum(-1) - 1) > 1e-3 if classes else scores > 1).any():
+    if derived(_are_not_chances, scores, classes):
         raise not_probabilities()
     chances = scores.clip(1e-7, 1 - 1e-7)
     return chances.log() if classes else (chances / (1 - chances)).log()

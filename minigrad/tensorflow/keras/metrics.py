@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from minigrad.tensorflow.keras import losses
+from minigrad.tensorflow.module import default_name
 from minigrad.tensorflow.names import publish
 from minigrad.tensorflow.tensor import convert, method
 
@@ -12,8 +13,9 @@ from minigrad.tensorflow.tensor import convert, method
 class Mean:
     """The mean of all that it was given since `reset_state`."""
 
+    @method
     def __init__(self, name: Any = None) -> None:
-        self.name = name
+        self.name = name or default_name(self)
         self.reset_state()
 
     def reset_state(self) -> None:
