@@ -12,7 +12,7 @@ from functools import wraps
 from typing import Any, NoReturn
 
 from minigrad.engine.tensor import Tensor
-from minigrad.errors.lacking import absent, unknown_arguments
+from minigrad.errors.lacking import absent, no_keyword, unknown_arguments
 
 
 def refusing(owner: str, advice: Mapping[str, str]) -> Callable[[str], NoReturn]:
@@ -39,15 +39,25 @@ def relabel(result: Any, kind: type[Tensor], given: Any = ()) -> Any:
     return result
 
 
-def wrapped(name: str, function: Callable[..., Any], kind: type[Tensor]) -> Callable[..., Any]:
-    """`function` under a framework's name: it gives tensors of `kind`, and says what it takes."""
+def wrapped(
+    name: str, function: Callable[..., Any], kind: type[Tensor], keywords: Any = None
+) -> Callable[..., Any]:
+    """`function` under a framework's name: it gives tensors of `kind`, and says what it takes.
+
+    `keywords` maps any other spellings of its keywords to its own.
+    """
 
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
+        if kwargs and keywords:
+            kwargs = {keywords.get(keyword, keyword): x for keyword, x in kwargs.items()}
         try:
             result = function(*args, **kwargs)
-        except TypeError:
+        except TypeError as error:
             check_arguments(name, function, args, kwargs)
+            for keyword in kwargs if type(error) is TypeError else ():
+                if f"argument '{keyword}'" in str(error):  # from a function further in
+                    raise no_keyword(name, keyword) from None
             raise
         return result if type(result) is kind else relabel(result, kind, args)
 

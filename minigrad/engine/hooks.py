@@ -5,6 +5,7 @@ from typing import Any
 
 from minigrad.core.passes import as_gradient
 from minigrad.core.tensor import Tensor, make
+from minigrad.engine.values import owned
 from minigrad.errors import recording as mistakes
 from minigrad.errors.values import bad_value
 from minigrad.ops.indexing import Scattered
@@ -25,7 +26,7 @@ class Hooks(dict[object, Callable[[Any], Any]]):
         for hook in list(self.values()):
             new: Any = hook(gradient)
             if new is not None:
-                new = new if hasattr(new, "_node") else self._like._dense(new)
+                new = new if hasattr(new, "_node") else make(self._like._dense, owned(new))
                 if new.shape != gradient.shape:
                     raise mistakes.hook_shape(new.shape, gradient.shape)
                 gradient = new if new.dtype == gradient.dtype else new.astype(gradient.dtype)
@@ -40,7 +41,7 @@ class HookHandle:
 
     def __init__(self, hooks: dict[object, Any], hook: Callable[..., Any]) -> None:
         if not callable(hook):
-            raise bad_value("A hook", hook, "a function of the gradient")
+            raise bad_value("A hook", hook, "a function")
         self._hooks, self._key = hooks, object()
         hooks[self._key] = hook
 

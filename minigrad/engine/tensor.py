@@ -102,7 +102,11 @@ class Tensor(InPlaceMethods, Conversions, ArrayMethods, Picklable):
             return  # the second half of `t.grad /= n`
         gradient = given
         if given is not None:
-            gradient = given.copy() if isinstance(given, Tensor) else self._dense(given)
+            gradient = (
+                given.copy()
+                if isinstance(given, Tensor)
+                else core.make(self._dense, values.owned(given))
+            )
             if gradient.shape != self.shape:
                 raise grad_shape(self, gradient.shape)
             if self._record is None:

@@ -157,7 +157,7 @@ def _write(tensor: Any, index: Any, new: Any) -> None:
         _write_part(tensor, index, value(new))
     tensor._version += 1
     if tensor._views:
-        _refresh_views(tensor)
+        refresh_views(tensor)
     tensor._changed()
     announce("write" if whole else "write to a part", [(tensor, new)])
 
@@ -212,7 +212,7 @@ def _forget_stale_record(tensor: Stored) -> None:
         tensor._record, tensor._born = None, now()
 
 
-def _refresh_views(tensor: Stored) -> None:
+def refresh_views(tensor: Stored) -> None:
     """Make each living view again from the new value, and then the views of those views."""
     changed = [tensor]
     while changed:

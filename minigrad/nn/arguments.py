@@ -37,6 +37,14 @@ def pair(name: str, given: Any, least: int = 1) -> tuple[int, int]:
     raise bad_value(name, given, f"a whole number, {least} or more, or a pair of them")
 
 
+def single(name: str, given: Any, least: int = 1) -> tuple[int]:
+    """A length along a sequence, given as a number or as a tuple of one."""
+    boxed = isinstance(given, (tuple, list)) and len(given) == 1
+    if not isinstance(length := given[0] if boxed else given, _WHOLE) or length < least:
+        raise bad_value(name, given, f"a whole number, {least} or more")
+    return (int(length),)
+
+
 def fraction(name: str, given: Any) -> float:
     result = number(name, given)
     if result > 1:

@@ -71,7 +71,7 @@ class Sequential(ModuleList):
         layers: list[Any] = self.layers
         for layer in layers:
             # Where calling the layer would only call its forward, go straight there.
-            usual = type(layer).__call__ is _USUAL_CALL and not layer._takes_training
+            usual = type(layer).__call__ is _USUAL_CALL and not layer._unusual
             x = noted(layer, now(), layer.forward(x)) if usual and layer._ours else layer(x)
         return x
 

@@ -7,21 +7,43 @@ from minigrad.nn import functional
 from minigrad.nn.module import Module
 
 
-class MSELoss(Module):
-    """The mean squared error. See `functional.mse_loss`."""
-
+class _Loss(Module):
     def __init__(self, *, reduction: str = "mean") -> None:
         self.reduction = reduction
+
+
+class MSELoss(_Loss):
+    """The mean squared error. See `functional.mse_loss`."""
 
     def forward(self, input: Any, target: Any) -> Tensor:
         return functional.mse_loss(input, target, self.reduction)
 
 
-class L1Loss(MSELoss):
+class L1Loss(_Loss):
     """The mean absolute error. See `functional.l1_loss`."""
 
     def forward(self, input: Any, target: Any) -> Tensor:
         return functional.l1_loss(input, target, self.reduction)
+
+
+class HuberLoss(Module):
+    """Squared for small errors, and absolute for large ones. See `functional.huber_loss`."""
+
+    def __init__(self, reduction: str = "mean", delta: float = 1.0) -> None:
+        self.reduction, self.delta = reduction, delta
+
+    def forward(self, input: Any, target: Any) -> Tensor:
+        return functional.huber_loss(input, target, self.reduction, self.delta)
+
+
+class SmoothL1Loss(Module):
+    """`HuberLoss` with slope 1 for large errors. See `functional.smooth_l1_loss`."""
+
+    def __init__(self, *, reduction: str = "mean", beta: float = 1.0) -> None:
+        self.reduction, self.beta = reduction, beta
+
+    def forward(self, input: Any, target: Any) -> Any:
+        return functional.smooth_l1_loss(input, target, reduction=self.reduction, beta=self.beta)
 
 
 class _WeightedLoss(Module):

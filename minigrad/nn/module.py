@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from itertools import chain
 from operator import is_
+from types import MappingProxyType
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from minigrad.core.backward import zero_grad
 from minigrad.core.tensor import now
 from minigrad.engine import storage, writes
+from minigrad.engine.hooks import HookHandle
 from minigrad.engine.pickling import Picklable
 from minigrad.engine.tensor import Tensor
 from minigrad.engine.values import read_only
@@ -95,6 +97,9 @@ class Module(members.Holder, Picklable):
     _cache: members.Survey
     _training = _trainable = True
     _takes_training = False  # whether forward has an argument of that name
+    _unusual = False  # it does, or the module has hooks
+    _hooks: Any = MappingProxyType({})
+    _pre_hooks = _hooks
     _ours = True  # one of minigrad's own layers, which need no watching
     _positional: tuple[str, ...] = ()  # the names of its arguments that can be given by position
 
@@ -110,7 +115,7 @@ class Module(members.Holder, Picklable):
         if "call" in vars(cls) and "forward" not in vars(cls):
             cls.forward = vars(cls)["call"]  # type: ignore[method-assign]
         arguments = inspect.getfullargspec(inspect.unwrap(cls.forward))
-        cls._takes_training = "training" in arguments.args + arguments.kwonlyargs
+        cls._unusual = cls._takes_training = "training" in arguments.args + arguments.kwonlyargs
         cls._positional = tuple(arguments.args[1:])
         cls._ours = cls.__module__.startswith("minigrad.")
         if cls._ours and "__init__" in vars(cls):
@@ -121,21 +126,41 @@ class Module(members.Holder, Picklable):
         raise mistakes.no_forward(self)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        if (self._training or self._ours) and not (self._takes_training or "training" in kwargs):
+        if (self._training or self._ours) and not (self._unusual or "training" in kwargs):
             return noted(self, now(), self.forward(*args, **kwargs))
-        by_position = dict(zip(self._positional, args))
-        mode = by_position.get("training", kwargs.pop("training", None))
-        mode = _mode.get() if mode is None else bool(mode)
-        if self._takes_training and "training" not in by_position and mode is not None:
-            kwargs["training"] = mode
-        outer, caller = _mode.get(), layers.evaluating.get()
+        mode, outer, caller = self._mode_of_call(args, kwargs), _mode.get(), layers.evaluating.get()
+        for hook in list(self._pre_hooks.values()):
+            if (new := hook(self, args)) is not None:
+                args = new if isinstance(new, tuple) else (new,)
         try:
             _mode.set(mode)  # inside the `try`, since Ctrl-C can land straight after it
             layers.evaluating.set(None if self.training else self)
-            return noted(self, now(), self.forward(*args, **kwargs))
+            out = noted(self, now(), self.forward(*args, **kwargs))
         finally:
             _mode.set(outer)
             layers.evaluating.set(caller)
+        for hook in list(self._hooks.values()):
+            out = out if (new := hook(self, args, out)) is None else new
+        return out
+
+    def _mode_of_call(self, args: Any, kwargs: dict[str, Any]) -> bool | None:
+        """What `training=` asks for, here or further out. `forward` gets it only if it takes it."""
+        by_position = dict(zip(self._positional, args))
+        given = by_position.get("training", kwargs.pop("training", None))
+        mode = _mode.get() if given is None else bool(given)
+        if self._takes_training and "training" not in by_position and mode is not None:
+            kwargs["training"] = mode
+        return mode
+
+    def register_forward_hook(self, hook: Callable[..., Any]) -> HookHandle:
+        """Call `hook(module, inputs, output)` after each call. It may return another output."""
+        self._unusual = True
+        return HookHandle(vars(self).setdefault("_hooks", {}), hook)
+
+    def register_forward_pre_hook(self, hook: Callable[..., Any]) -> HookHandle:
+        """Call `hook(module, inputs)` before each call. It may return other inputs."""
+        self._unusual = True
+        return HookHandle(vars(self).setdefault("_pre_hooks", {}), hook)
 
     def __setattr__(self, name: str, new: Any) -> None:
         old = vars(self).get(name)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from minigrad.core.tensor import make
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
@@ -58,7 +59,7 @@ class _Recurrent(Module):
     def _first_state(self, hx: Any, x: Tensor, *lengths: int) -> State:
         shape, name = (*lengths, self.hidden_size), f"{type(self).__name__}'s state"
         if hx is None:
-            return [x._dense(np.zeros(shape, x.dtype))] * self._states
+            return [make(x._dense, np.zeros(shape, x.dtype))] * self._states
         if self._states == 2 and not (isinstance(hx, tuple | list) and len(hx) == 2):
             raise bad_value(name, type(hx), "a pair, (h, c)")
         state = [floats(part) for part in (hx if self._states == 2 else [hx])]

@@ -12,7 +12,7 @@ from minigrad.ops.elementwise import WHERE
 from minigrad.ops.factorizations import svdvals
 from minigrad.ops.op import Array, value
 from minigrad.ops.precision import narrow, wide
-from minigrad.ops.reductions import as_axes, kept_shape
+from minigrad.ops.reductions import MAX, MIN, as_axes, kept_shape
 from minigrad.ops.statistics import ROOT, SUM_OF_SQUARES
 
 
@@ -26,9 +26,9 @@ def vector_norm(x: Array, *, axis: Any = None, keepdims: bool = False, ord: Any 
         if ord is None or ord == 2:
             return narrow(ROOT(SUM_OF_SQUARES(wide(x), axis, keepdims)), x)
         if ord == np.inf and x.size:
-            return abs(x).max(axis, keepdims=keepdims)
+            return MAX(abs(x), axis, keepdims)
         if ord == -np.inf:
-            return abs(x).min(axis, keepdims=keepdims)
+            return MIN(abs(x), axis, keepdims)
         if ord in (0, 1, np.inf):
             return abs(x if ord else np.sign(x)).sum(axis, keepdims=keepdims)
     total = _power(abs(wide(x)), array_or_number(ord)).sum(axis, keepdims=keepdims)

@@ -30,7 +30,17 @@ def run(arguments: Namespace) -> int:
         try:
             exec(compile(source, path, "exec"), vars(script))
         except Exception as error:  # shown as Python shows it, from the script's own first line
+            if type(error) is ImportError and (error.name or "").startswith("minigrad."):
+                _advise(error)
             trace = error.__traceback__ and error.__traceback__.tb_next
             sys.excepthook(type(error), error.with_traceback(trace), trace)
             return 1
     return 0
+
+
+def _advise(error: ImportError) -> None:
+    """`from torch.nn import Name` drops the namespace's advice on a name that it lacks."""
+    try:
+        getattr(sys.modules[str(error.name)], str(error).partition("'")[2].partition("'")[0])
+    except AttributeError as advice:
+        error.add_note(str(advice))

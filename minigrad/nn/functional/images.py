@@ -21,7 +21,7 @@ from minigrad.ops.indexing import GETITEM, SETITEM
 from minigrad.ops.op import derived, value
 from minigrad.ops.precision import narrow, wide
 from minigrad.ops.rows import numbered
-from minigrad.ops.shapes import RESHAPE, TRANSPOSE, stack
+from minigrad.ops.shapes import RESHAPE, TRANSPOSE, integers, stack
 
 _ALL = slice(None)
 
@@ -124,6 +124,22 @@ def conv2d(
     if bias is not None:
         out = out + convert_to_tensor(bias).reshape(filters, 1)
     return windows.batch_first(out.reshape(filters, *patches.shape[2:]))
+
+
+@one_box
+def conv1d(
+    input: Any, weight: Any, bias: Any = None, stride: Any = 1, padding: Any = 0, dilation: Any = 1
+) -> Tensor:
+    """`conv2d` for sequences of shape (batch, channels, length), as images of height 1."""
+    x, weight = convert_to_tensor(input), floats(weight)
+    if weight.ndim != 3:
+        raise mistakes.argument_shape("conv1d's weight", weight.shape, "(out, in, length)")
+    if x.ndim not in (2, 3) or x.shape[-2] != weight.shape[1]:
+        raise mistakes.layer_input("Conv1d", x.shape, f"(batch, {weight.shape[1]}, length)")
+    padding = padding if isinstance(padding, str) else (0, *integers(padding))
+    settings: Any = (1, *integers(stride)), padding, (1, *integers(dilation))
+    out: Tensor = conv2d(x[..., None, :], weight[:, :, None], bias, *settings)[..., 0, :]
+    return out
 
 
 def _pooling(

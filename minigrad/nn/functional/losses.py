@@ -21,6 +21,7 @@ from minigrad.ops.neural import CROSS_ENTROPY, LOG_SOFTMAX
 from minigrad.ops.op import derived, layout, value
 from minigrad.ops.precision import narrow, wide
 from minigrad.ops.products import as_rows
+from minigrad.optim.settings import number
 
 
 def reduced(losses: Tensor, reduction: str) -> Tensor:
@@ -65,6 +66,22 @@ def l1_loss(input: Any, target: Any, reduction: str = "mean") -> Tensor:
     """The mean of the absolute differences. The two shapes must be equal."""
     prediction, target = matching(input, target)
     return reduced(abs(prediction - target), reduction)
+
+
+@one_box
+def huber_loss(input: Any, target: Any, reduction: str = "mean", delta: float = 1.0) -> Tensor:
+    """Half the squared difference up to `delta`, and a straight line beyond."""
+    prediction, target = matching(input, target)
+    difference, delta = prediction - target, number("delta", delta, positive=True)
+    inside = functions.clip(difference, -delta, delta)
+    return reduced(inside * (difference - inside / 2), reduction)
+
+
+def smooth_l1_loss(input: Any, target: Any, *, reduction: str = "mean", beta: float = 1.0) -> Any:
+    """`huber_loss` divided by its `delta`, which is called `beta` here. At 0 it is `l1_loss`."""
+    if not beta:
+        return l1_loss(input, target, reduction)
+    return huber_loss(input, target, reduction, beta) / beta
 
 
 def _weights(name: str, given: Any, prediction: Tensor) -> Any:

@@ -1,0 +1,66 @@
+"""`torch.optim`: minigrad's optimizers, with their state as PyTorch lays it out."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from minigrad import optim
+from minigrad.errors import pytorch as mistakes
+from minigrad.errors.training import state_mismatch
+from minigrad.ops.op import value
+from minigrad.torch.making import tensor
+from minigrad.torch.names import lacking, submodule
+from minigrad.torch.sharing import passing_on
+
+
+class Optimizer(optim.Optimizer):
+    def __init__(self, params: Any, *settings: Any, **named: Any) -> None:
+        if type(self).update is Optimizer.update:
+            raise mistakes.own_optimizer(type(self).__name__)
+        super().__init__(None, *settings, **named)
+        vars(self)["defaults"] = {name: getattr(self, name) for name in self.defaults}
+        self.build(params)
+
+    def step(self, closure: Any = None) -> Any:  # type: ignore[override]
+        return passing_on(self._variables, partial(super().step, closure))
+
+    @property
+    def state(self) -> Any:
+        held = [(w, kept | {"step": float(kept["step"])}) for w, kept in super().state.items()]
+        return {w: {k: tensor(x) for k, x in kept.items() if kept["step"]} for w, kept in held}
+
+    def state_dict(self) -> dict[str, Any]:
+        number = self._variables
+        groups = [g | {"params": [number[w] for w in g["params"]]} for g in self.param_groups]
+        return {"state": {number[w]: x for w, x in self.state.items() if x}, "param_groups": groups}
+
+    def load_state_dict(self, state_dict: Any) -> None:
+        flat, groups = super().state_dict(), state_dict["param_groups"]
+        flat = {name: x for name, x in flat.items() if not name.startswith("state.")}
+        flat["sizes"] = np.array([len(group["params"]) for group in groups])
+        for n in self._variables.values():
+            state = {k: x for k, x in state_dict["state"].get(n, {}).items() if x is not None}
+            flat |= {f"state.{n}.{name}": value(x) for name, x in state.items()}
+            flat[f"state.{n}.step"] = np.array(int(state.get("step", bool(state))))
+        for n, group in enumerate(groups):
+            if self.defaults.keys() - group.keys() - {"lazy"} or group.get("maximize"):
+                raise state_mismatch("it is from another kind of optimizer")
+            flat |= {f"groups.{n}.{name}": group[name] for name in group.keys() & self.defaults}
+        super().load_state_dict(flat)
+
+
+def _built_in(base: Any) -> Any:
+    kind: Any = type(base.__name__, (Optimizer, base), {"defaults": base.defaults})
+    kind._built_in, kind.__doc__ = True, base.__doc__
+    return kind
+
+
+SGD, Adam, AdamW = map(_built_in, [optim.SGD, optim.Adam, optim.AdamW])
+RMSprop, Adagrad = map(_built_in, [optim.RMSprop, optim.Adagrad])
+_SCHEDULERS = {name: getattr(optim.lr_scheduler, name) for name in optim.lr_scheduler.__all__}
+lr_scheduler = submodule("torch.optim.lr_scheduler", **_SCHEDULERS)
+
+__all__ = ["SGD", "Adagrad", "Adam", "AdamW", "Optimizer", "RMSprop", "lr_scheduler"]
+__path__: list[str] = []  # so that its submodule can be imported
+__getattr__ = lacking("torch.optim")

@@ -1,0 +1,1 @@
+collect_ignore = ["programs"]  # they are scripts, which the tests run
