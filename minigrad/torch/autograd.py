@@ -36,7 +36,8 @@ def gradcheck(func: Any, inputs: Any, **limits: Any) -> bool:
     def of_checked(*tensors: Any) -> Any:
         return func(*(given | dict(zip(checked, relabel(tensors, Tensor)))).values())
 
-    return _gradcheck(of_checked, *checked.values(), **{"atol": 1e-5, "rtol": 1e-3} | limits)
+    limits = {"atol": 1e-5, "rtol": 1e-3, **limits}
+    return _gradcheck(of_checked, *checked.values(), **limits)
 
 
 def Variable(data: Any, requires_grad: bool = False) -> Any:

@@ -41,7 +41,7 @@ class Module(nn.Module):
     """As in PyTorch, only parameters, buffers and modules are found, and never in a plain list."""
 
     # Keras's names are free to be attributes like any other.
-    trainable = trainable_variables = trainable_weights = Refused("trainable")  # type: ignore[assignment]
+    trainable = trainable_variables = trainable_weights = Refused("trainable")
     register_backward_hook = register_full_backward_hook = Refused("register_full_backward_hook")
 
     def _mode_of_call(self, args: Any, kwargs: Any) -> None:
