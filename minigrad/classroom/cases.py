@@ -11,6 +11,7 @@ import numpy as np
 import minigrad as mg
 from minigrad.classroom import mistakes
 from minigrad.classroom.exercise import Case, Exercise, Mistake
+from minigrad.errors import classroom as refusals
 
 # Easy to work by hand. 0, 1 and 2 are left out, since they make wrong formulas look right.
 _SIZES = np.array([n / 10 for n in range(2, 30) if n % 10])
@@ -95,6 +96,8 @@ def exercise(
     """Make a built-in exercise of a function that yields its cases. The docstring is the task."""
 
     def make(cases: Any) -> Exercise:
+        if not cases.__doc__:
+            raise refusals.no_task(cases.__name__)
         task = "\n\n".join(map(cleandoc, filter(None, [cases.__doc__, notes])))
         return Exercise(
             name=cases.__name__, lesson=lesson, title=title, task=task, starter=starter,

@@ -60,6 +60,7 @@ def proportional(given: Any, other: Any, tolerance: float, least: int = 2) -> bo
     return varied and same(got / factor, wanted, tolerance)
 
 
+@np.errstate(all="ignore")
 def symptoms(given: Any, right: Any, tolerance: float) -> list[Mistake]:
     """The mistakes that show in a wrong value, whatever the exercise."""
     if isinstance(right, Mapping) and given is not None:

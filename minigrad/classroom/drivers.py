@@ -97,12 +97,13 @@ def answer(predict: Any, question: str) -> Any:
         raise Missed(m.NO_RESULT if answers is None else m.WRONG_FORM)
     if all(given is ... for given in answers.values()):
         raise NotImplementedError
-    if (given := answers.get(question, ...)) is ...:
-        return "..."
-    text = str(plain.decode(plain.encode(given))).upper()
+    if (given := answers.get(question, ...)) is ... or given is None:
+        return given and "..."
+    text = str(given := plain.decode(plain.encode(given))).upper()
     words = re.findall(r"-?\d*\.?\d+(?:E-?\d+)?|[A-Z]", re.sub(r"\b(AND|NONE)\b", "", text))
     items = sorted({word if word.isalpha() else float(word) for word in words}, key=str)
-    return items[0] if len(items) == 1 else items
+    one_number = list(map(type, items)) == [float] and not isinstance(given, list | tuple)
+    return items[0] if one_number else items
 
 
 def sweep(function: Any, graph: Any, **rest: Any) -> Any:
@@ -186,7 +187,7 @@ def train(
         sizes.extend(result.size for operand in operands if operand is weights["w"])
 
     # Both are undone with the context that each case runs in.
-    ledger.readers.set((lambda event, site, pairs: events.append(event),))
+    ledger.readers.set((*ledger.readers.get(), lambda event, *_: events.append(event)))
     scope.set((True, (), (follow,)))
     loop(*weights.values(), optimizer, batches, *rest.values())
     if style and {*events} & {"backward", "tape.gradient"} != {style}:
@@ -197,6 +198,15 @@ def train(
     clues = {-1: m.FEW_STEPS, 0: m.WRONG_GRADIENT, 1: m.EXTRA_STEPS}
     clue = clues[np.sign(updates - len(batches))] if updates else m.BYPASSED
     return Clued({name: weight.item() for name, weight in weights.items()}, clue)
+
+
+def train_in_style(loop: Any, **inputs: Any) -> dict[str, Any]:
+    """As `train`, and which styles computed the gradients. A teacher's handout may name it."""
+    events: set[str] = set()
+    ledger.readers.set((lambda event, *_: events.add(event),))
+    weights: dict[str, Any] = train(loop, **inputs).value
+    styles = sorted(events & {"backward", "tape.gradient"})
+    return weights | {"gradients from": " and ".join(styles) or "neither style"}
 
 
 def program(target: Any, code: str, **arrays: Any) -> Any:

@@ -124,8 +124,8 @@ def noting_calls(packages: Collection[str], called: list[str]) -> Iterator[None]
                 called.append(f"{top}'s {frame.f_code.co_qualname.removesuffix('.__init__')}")
 
     earlier, callers = sys.getprofile(), set(_outwards(sys._getframe(1)))
-    sys.setprofile(note if packages else earlier)
+    sys.setprofile(note if packages else None)
     try:
         yield
     finally:
-        sys.setprofile(earlier)
+        sys.setprofile(earlier if callable(earlier) else None)

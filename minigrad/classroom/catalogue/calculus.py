@@ -30,8 +30,9 @@ def build_slope(rng: Generator) -> Iterator[Case]:
     """Measure the slope of the function `f` at the number `x` by central differences: the slope
     of the straight line through the points of `f` that lie `h` to either side of `x`.
     """
-    for f, h in [("x ** 3", 0.1), ("exp(x)", 0.25), ("sin(x)", 0.2), ("x * sin(x)", 0.05)]:
-        x, nudges = numbers(rng), h * np.array([1, 0.5, 2, 1e-4])
+    for f, h in [("x ** 3", 0.1), ("exp(x)", 0.25), ("sin(x)", 0.2), ("1 / (1 + x * x)", 0.05)]:
+        x = numbers(rng, positive=h < 0.1)  # so that the last slope is negative
+        nudges = h * np.array([1, 0.5, 2, 1e-4])
         heights = [FUNCTIONS[f](x + nudge * np.arange(-1, 2)) for nudge in nudges]
         (behind, right, ahead), *others = map(np.gradient, heights, nudges)
         low, _, high = heights[0]
