@@ -25,7 +25,9 @@ ADVICE = {
     "data detach": "Write tf.stop_gradient(t).",
     "log": "Write tf.math.log(t).",
     "datasets": "Load NumPy arrays yourself, or use minigrad.datasets.",
-    "regularizers add_loss": "Add the penalty to your loss: loss += 0.01 * tf.nn.l2_loss(w).",
+    "regularizers add_loss losses": "Add the penalty yourself: loss += 0.01 * tf.nn.l2_loss(w).",
+    "summary": "Print [w.shape for w in model.weights], or model.count_params().",
+    "utils": "For set_random_seed, write tf.random.set_seed; for to_categorical, tf.one_hot.",
     "save save_weights load_weights": "Write np.savez(file, *model.get_weights()); set_weights.",
 }
 METHODS = ADVICE | {"": "Write it as a function, such as tf.exp(t), or take t.numpy() first."}

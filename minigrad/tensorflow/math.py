@@ -64,7 +64,7 @@ reduce_std, reduce_variance = _reduction(mg.std, "f"), _reduction(mg.var, "f")
 reduce_all, reduce_any = _reduction(np.all, "b"), _reduction(np.any, "b")
 reduce_logsumexp = _reduction(mg.logsumexp, "f")
 argmax, argmin = _place(mg.argmax), _place(mg.argmin)
-cumsum = op(lambda x, axis=0: mg.cumsum(x, axis).astype(x.dtype, copy=False), 1, "fiu")
+cumsum = op(lambda x, axis=0: mg.cumsum(x, axis or 0).astype(x.dtype, copy=False), 1, "fiu")
 add_n = method(lambda inputs: mg.add_n(alike(inputs)))
 
 

@@ -64,8 +64,8 @@ class _Optimizer(mg.optim.Optimizer):
     def apply(self, grads: Any, trainable_variables: Any = None) -> None:
         super().apply(grads, trainable_variables)
 
-    def apply_gradients(self, grads_and_vars: Any) -> Any:  # type: ignore[override]
-        self.apply(*unzip(grads_and_vars))
+    def apply_gradients(self, grads_and_vars: Any, *_: Any) -> Any:  # type: ignore[override]
+        self.apply(*unzip(grads_and_vars, *_))
         return self.iterations
 
     iterations = property(lambda self: convert(self._iterations, "int64"))
