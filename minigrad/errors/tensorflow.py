@@ -26,6 +26,7 @@ ADVICE = {
     "log": "Write tf.math.log(t).",
     "datasets": "Load NumPy arrays yourself, or use minigrad.datasets.",
     "regularizers add_loss losses": "Add the penalty yourself: loss += 0.01 * tf.nn.l2_loss(w).",
+    "dtype _weights": "Begin your layer's __init__ with super().__init__().",
     "summary": "Print [w.shape for w in model.weights], or model.count_params().",
     "utils": "For set_random_seed, write tf.random.set_seed; for to_categorical, tf.one_hot.",
     "save save_weights load_weights": "Write np.savez(file, *model.get_weights()); set_weights.",

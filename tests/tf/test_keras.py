@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.tf.comparing import ARRAYS, agree
+from tests.tf.comparing import ARRAYS, agree, real
 
 IMAGES, ROWS = ARRAYS["images"], ARRAYS["x"]
 LAYERS = [
@@ -128,6 +128,15 @@ def own_loss_and_metric(tf):
 @pytest.mark.parametrize("program", [subclasses, sequentials, own_loss_and_metric])
 def test_a_program(program):
     agree(program)
+
+
+def test_keras_and_tf_module_do_not_track_each_others_weights():
+    """Which is why minigrad refuses to list those of either."""
+    tf = real()
+    layer, module = tf.keras.layers.Layer(), tf.Module()
+    layer.w, module.layer = tf.Variable(1.0), tf.keras.layers.Dense(1)
+    module.layer(ROWS)
+    assert (layer.trainable_variables, module.trainable_variables) == ([], ())
 
 
 OPTIMIZERS = [

@@ -8,6 +8,7 @@ import pytest
 
 import minigrad as mg
 import minigrad.tensorflow as tf
+from minigrad.errors import MinigradWarning
 from minigrad.tensorflow import keras
 
 IDS = tf.constant([[1, 1], [3, 0]])
@@ -80,6 +81,25 @@ def test_a_rebound_variable_and_a_loss_from_outside_the_block_are_named():
         loss = w * w
     with pytest.raises(mg.MinigradError, match="assign_sub"):
         tape.gradient(loss, w)
+
+
+def test_a_gradient_that_was_cut_off_is_named_at_the_users_line():
+    w, b, optimizer = tf.Variable(1.0), tf.Variable(2.0), keras.optimizers.SGD()
+    with pytest.warns(MinigradWarning, match=r"reaches 'w'.*\.numpy\(\)") as caught:
+        for _ in range(25):
+            with tf.GradientTape() as tape:
+                loss = b * (w * 2).numpy()
+            optimizer.apply_gradients(zip(tape.gradient(loss, [w, b]), [w, b]))
+    assert caught[0].filename == __file__
+
+
+def test_a_layer_that_skips_its_parents_init_is_told_so():
+    class Scale(keras.layers.Layer):
+        def __init__(self):
+            self.w = self.add_weight()
+
+    with pytest.raises(mg.MinigradError, match=r"super\(\).__init__"):
+        Scale()
 
 
 def test_weights_that_would_go_untracked_are_refused():

@@ -45,8 +45,8 @@ class Sequential(Model):
     def build(self, input_shape: Any) -> None:
         """Have the layers make their weights, by trying them on one example."""
         x = np.zeros([n or 1 for n in input_shape], "float32")
-        for layer in self._layers:
-            x = layer(x, training=False)
+        with np.errstate(all="ignore"):
+            self.call(x, training=False)
 
     def _taken(self, x: Any) -> Any:
         return x  # each layer takes it in its own way
@@ -57,7 +57,7 @@ class Sequential(Model):
 
     def call(self, inputs: Any, training: Any = None) -> Any:
         for layer in self._layers:
-            inputs = layer(inputs)
+            inputs = layer(inputs, training=training)
         return inputs
 
 

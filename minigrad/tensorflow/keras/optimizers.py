@@ -75,10 +75,7 @@ class _Optimizer(mg.optim.Optimizer):
     def learning_rate(self) -> Any:
         """A variable, so that `assign` changes the rate."""
         rate: Any = Variable(self.lr, trainable=False)
-        rate.role, rate._changed = (
-            "learning_rate",
-            lambda: setattr(self, "learning_rate", rate.numpy()),
-        )
+        rate.role, rate._changed = "learning_rate", lambda: setattr(self, "lr", rate.numpy())
         return rate
 
 
