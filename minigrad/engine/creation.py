@@ -101,6 +101,7 @@ def generator() -> np.random.Generator:
 
 def manual_seed(seed: int) -> None:
     """Make `randn`, the starting weights of layers and dropout repeat from run to run."""
+    generator()  # so that `mg.compile` hears of it
     _generators[:] = [np.random.default_rng(seed)]
 
 

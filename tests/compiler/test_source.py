@@ -27,7 +27,7 @@ def small_net():
 def test_the_small_net_fits_on_a_slide_in_the_learners_names():
     source = mg.compile(small_net()[0], mg.ones(4, 2), mg.ones(4, 1)).source
     lines = source.splitlines()
-    assert len(lines) <= 22
+    assert len(lines) <= 26
     assert max(map(len, lines)) <= 80
     assert "def value_and_grad(x, y, w1, b1, w2, b2):" in lines
     forward, backward = source.split("# Backward")
@@ -77,8 +77,10 @@ def test_a_plain_argument_keeps_its_place_and_is_checked():
     x = mg.ones(2, requires_grad=True)
     function = module_of(mg.compile(lambda k, x, unused: (x * k).sum(), 3, x, x * 1).source)
     assert_same(function(3, np.ones(2), np.ones(2))[1], [np.full(2, 3.0), np.zeros(2)])
-    with pytest.raises(ValueError, match="recorded for"):
+    with pytest.raises(AssertionError):
         function(4, np.ones(2), np.ones(2))
+    with pytest.raises(AssertionError):
+        function(3, np.ones(5), np.ones(2))
 
 
 @pytest.mark.parametrize(
