@@ -44,6 +44,8 @@ def test_it_runs_from_a_wheel_outside_the_checkout(tmp_path):
     assert float(re.search(r"full batch: (\S+)\.", report)[1]) < 1e-14
     before, after = re.search(r"from ([\d.]+) to ([\d.]+)\.", report).groups()
     assert float(after) < float(before) - 0.1
+    assert "grad_hidden = grad_error.dot(w2.T)" in report
+    assert float(re.search(r"differ by at most (\S+),", report)[1]) < 1e-12
     assert "Training" in done.stderr and "Warning" not in done.stderr
 
     folder = tmp_path / "minigrad-demo"

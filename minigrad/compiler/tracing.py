@@ -82,10 +82,12 @@ class Traced:
         return emit([*called(), *spelled(args)], lambda: function(*concrete(args)))
 
     def forward(self, op: Op, *args: Any) -> Any:
-        if op is SPREAD or op is SCATTER:  # which fill a blank array by way of views of it
+        if op is SPREAD or (op is SCATTER and args[1].itemsize > 2):  # these write through views
             return (symbols.spread if op is SPREAD else _scatter)(*_lifted(args))
         op = SUM if op is ADD_UP and args[0].size <= TINY else op
-        return self._attempt(op.forward, args, lambda: [*spelled(op), ".forward"], is_ours(op))
+        return self._attempt(
+            op.forward, args, lambda: [*spelled(op), ".forward"], is_ours(op) and op is not SCATTER
+        )
 
     def _step(self, step: Step, args: Any) -> Any:
         function, is_op = step.function, isinstance(step.function, Op)
@@ -153,9 +155,10 @@ class Traced:
             Plan(records[::-1], everything, everything), {records[-1]: Symbol(seed)}, read, observe
         )
         for (op, position, parent, _), uses in batches.items():
-            rows = [(found[record], record.out, *_lifted(record.inputs)) for record in uses]
+            columns = zip(*[(found[x], x.out, *_lifted(x.inputs)) for x in uses])
+            always = 2 if op.elementwise else 3  # the upstream, the output, and a product's rows
             args = [
-                x[0] if i > 1 and _is_fixed(x) else _stacked(x) for i, x in enumerate(zip(*rows))
+                x[0] if i >= always and _is_fixed(x) else _stacked(x) for i, x in enumerate(columns)
             ]
             part = fitted(self._rule(op, position, *args), args[position + 2], op)
             part.node.note = f"the sum over {len(uses)} uses, all at once"
@@ -210,8 +213,13 @@ def _scatter(layout: Any, *parts: Any) -> Any:
     for index, part in zip(layout[1], parts):
         np.add.at(value := total.node.value, concrete(index), concrete(part))
         if may_repeat(concrete(index)):
-            places = spelled(index[0] if len(index) == 1 else index)
-            total = change(total, value, ["np.add.at("], [", ", *places, ", ", *spelled(part), ")"])
+            places, flat = index[0] if len(index) == 1 else index, ""
+            if len(index) == 1 and part.size > TINY:  # it is many times quicker on one flat axis
+                places, part, flat = places.ravel(), part.ravel(), ".ravel()"
+                if (width := value[0].size) > 1:
+                    places = (places[:, None].astype(int) * width + np.arange(width)).ravel()
+            after = [flat, ", ", *spelled(places), ", ", *spelled(part), ")"]
+            total = change(total, value, ["np.add.at("], after)
             total.node.note = "rows may repeat, and each use adds up"
         else:
             total = change(total, value, [], [*symbols.indexed(index), " += ", *spelled(part)])

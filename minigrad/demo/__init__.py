@@ -6,7 +6,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from minigrad import datasets
-from minigrad.demo import accumulation, digits, embeddings, pictures
+from minigrad.demo import accumulation, compiling, digits, embeddings, pictures
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     with tqdm(total=total, desc="Training", unit=" steps", leave=False) as progress:
         classifier = digits.train(progress.update)
         words = embeddings.train(corpus, progress.update)
-    sections = [classifier.report(), accumulation.report(), words.report()]
+    sections = [classifier.report(), accumulation.report(), words.report(), compiling.report()]
     for number, section in enumerate(sections, 1):
         print(f"{number}. {section}\n")
 

@@ -153,6 +153,7 @@ def hooked(x):
         (lambda x: x * np.where(x > 0, 1.0, 2.0), "numbers"),
         (lambda x: x[x > 0], "mask"),
         (lambda x: x * mg.grad(lambda t: (t**3).sum())(x), "gradients"),
+        (lambda x: mg.manual_seed(0) or x * mg.randn(3), "random"),
         (filled, "writes"),
         (stepped, "gradients"),
         (hooked, "hook"),

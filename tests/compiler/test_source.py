@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -129,3 +130,9 @@ def test_what_is_refused():
         print(mg.compile(np.tanh).source)
     with pytest.raises(mg.MinigradError, match="function"):
         mg.compile(mg.ones(1))
+
+
+def test_the_manual_shows_the_real_source(capsys):
+    page = (Path(__file__).parents[2] / "docs/compile.md").read_text("utf-8")
+    exec(page.split("```python\n")[1].split("```")[0], {"__name__": "__main__"})
+    assert capsys.readouterr().out.strip() == page.split("```text\n")[1].split("```")[0].strip()

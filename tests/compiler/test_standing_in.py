@@ -353,3 +353,64 @@ def test_arguments_are_let_go_of():
     del x
     gc.collect()
     assert gone() is None
+
+
+LOOPS = {
+    "product": lambda h, w, x: np.tanh(h @ w + x),
+    "same rows": lambda h, w, x: np.sin(h + np.ones((2, 3)) @ w),
+    "layer": lambda h, w, x: np.tanh(F.linear(h, w, x)),
+    "batch of layers": lambda h, w, x: np.tanh(F.linear(h[None], w, x) @ w)[0],
+    "elementwise": lambda h, w, x: np.sin(h * x + x / (2 + h * h) - np.maximum(h, x)),
+    "weights alone": lambda h, w, x: np.sin(h + x * x + (w * x).sum() + w.exp()[0]),
+    "choices": lambda h, w, x: np.where(h > 0, x, h).clip(-x * x, 1) * 0.9,
+    "on the left": lambda h, w, x: np.tanh(w @ h.T).T,
+    "a smaller operand": lambda h, w, x: np.sin(h + (w * h[0]).sum(0) + x.astype("f")),
+    "a vector": lambda h, w, x: np.sin(h + h[0] @ w + h @ x[:, None] + (h @ x)[:, None]),
+}
+
+
+@pytest.mark.parametrize("name", LOOPS)
+def test_a_weight_that_a_loop_uses_many_times(name):
+    def loop(h, w, x):
+        for _ in range(9):
+            h = LOOPS[name](h, w, x)
+        return h
+
+    compiled = mg.compile(loop)
+    for _ in range(3):
+        arrays = [rng.normal(size=shape) for shape in [(2, 3), (3, 3), (3,)]]
+        got, as_code = outcome(compiled, arrays)
+        assert_same(got, outcome(loop, arrays)[0], 1e-6)
+    assert as_code, compiled.why
+    assert "9 uses, all at once" in compiled.source or name in list(LOOPS)[-3:]
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+@pytest.mark.parametrize("width", [(), (1,), (3, 2)])
+def test_many_repeated_rows_of_a_computed_table(dtype, width):
+    def total(table, ids):
+        return (table * 1)[ids].sum() + mg.gather(table * 1, ids).mean()
+
+    compiled = mg.compile(total)
+    for _ in range(3):
+        arrays = [np.ones((100, *width), dtype), rng.choice([0, 99], (50, 100)).astype("i1")]
+        got, as_code = outcome(compiled, arrays)
+        assert_same(got, outcome(total, arrays)[0], 1e-5)
+    assert as_code, compiled.why
+
+
+def test_errstate_inside_the_function_still_holds():
+    log = warmed(np.errstate(divide="ignore")(lambda x: np.log(x)), mg.ones(1, requires_grad=True))
+    with warnings.catch_warnings(action="error"):
+        assert ran_as_code(log(mg.zeros(1, requires_grad=True)))
+
+
+def test_memory_shared_with_an_array_is_kept_for_backward():
+    from minigrad import torch
+
+    array, w = np.ones(2), torch.ones(2, dtype=torch.float64, requires_grad=True)
+    x = torch.from_numpy(array)
+    loss = warmed(lambda x: (w * x).sum(), x)(x)
+    array[:] = 5
+    loss.backward()
+    assert (loss._record.op.name, w.grad.tolist()) == ("compiled", [1, 1])
