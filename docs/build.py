@@ -29,7 +29,7 @@ ROOT = DOCS.parent
 NAVIGATION = {
     "Start here": "getting-started questions",
     "Learn": "lessons/index exercises teaching",
-    "Manual": "seeing training calculus ops errors frameworks api",
+    "Manual": "seeing training calculus compile ops errors frameworks api",
     "The project": "readme architecture performance changelog",
 }
 TOPICS = {  # by the module that a name comes from

@@ -13,6 +13,7 @@ from minigrad.errors.lacking import absent
 from minigrad.errors.tensorflow import DATA
 from minigrad.errors.values import bad_value
 from minigrad.nn.arguments import check_sizes
+from minigrad.ops.op import value
 from minigrad.tensorflow.names import publish
 from minigrad.tensorflow.tensor import Tensor, convert, method
 
@@ -33,7 +34,7 @@ def _row(arrays: Any, i: int) -> Any:
 
 
 def _stacked(*parts: Any) -> Any:
-    return make(Tensor, np.array([x._value for x in parts]))
+    return make(Tensor, np.array([value(x) for x in parts]))
 
 
 class Dataset:

@@ -9,6 +9,7 @@ import numpy as np
 import minigrad as mg
 from minigrad.core.tensor import apply, make
 from minigrad.engine import nested, values
+from minigrad.engine.storage import peek
 from minigrad.errors import tensorflow as mistakes
 from minigrad.namespaces import check_arguments, relabel
 from minigrad.ops.op import derived, value
@@ -51,7 +52,7 @@ class Value(mg.Tensor):
         return format(value(self), spec)
 
     def _described(self, gap: str) -> str:
-        text = repr(self._value) if self.ndim else str(self._value)
+        text = repr(peek(self)) if self.ndim else str(peek(self))
         return f"shape={self.shape}{gap}dtype={self.dtype}, numpy=" + "\n" * ("\n" in text) + text
 
 
@@ -62,7 +63,7 @@ class Tensor(Value):
         raise mistakes.refused("Tensor")
 
     def __str__(self) -> str:
-        return f"tf.Tensor({self._value!s}, shape={self.shape}, dtype={self.dtype})"
+        return f"tf.Tensor({peek(self)!s}, shape={self.shape}, dtype={self.dtype})"
 
     def __repr__(self) -> str:
         return f"<tf.Tensor: {self._described(', ')}>"
