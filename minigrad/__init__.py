@@ -45,17 +45,17 @@ if TYPE_CHECKING:
     from minigrad.compiler import compile as compile
     from minigrad.run.imports import redirect as redirect
     from minigrad.spellings import *  # noqa: F403
-    from minigrad.viz import draw, draw_rows, explain, history, replay
+    from minigrad.viz import draw, draw_paths, draw_rows, explain, history, replay
 
 __version__ = "0.1.0"
 
 __all__ = [
     "GradientAccumulator", "GradientTape", "IndexedSlices", "MinigradError", "Module",
     "NaNGradientWarning", "StaleGradientWarning", "Tensor", "Variable", "add_n", "autograd",
-    "clip_by_global_norm", "clip_by_value", "constant", "convert_to_tensor", "draw", "draw_rows",
-    "enable_grad", "explain", "float32", "float64", "grad", "gradcheck", "hessian", "history",
-    "int32", "int64", "jacobian", "jvp", "losses", "manual_seed", "nn", "no_grad", "one_hot",
-    "ones", "optim", "primitive", "rand", "randn", "replay", "stop_gradient", "tensor",
+    "clip_by_global_norm", "clip_by_value", "constant", "convert_to_tensor", "draw", "draw_paths",
+    "draw_rows", "enable_grad", "explain", "float32", "float64", "grad", "gradcheck", "hessian",
+    "history", "int32", "int64", "jacobian", "jvp", "losses", "manual_seed", "nn", "no_grad",
+    "one_hot", "ones", "optim", "primitive", "rand", "randn", "replay", "stop_gradient", "tensor",
     "value_and_grad", "zeros",
 ]  # fmt: skip
 __all__ += functions.__all__
@@ -69,7 +69,7 @@ _SPELLINGS = [
 
 def __getattr__(name: str) -> Any:
     """Pictures, data sets and other spellings load on first use, so that importing stays quick."""
-    if name in ("draw", "draw_rows", "explain", "history", "replay"):
+    if name in ("draw", "draw_paths", "draw_rows", "explain", "history", "replay"):
         return getattr(import_module("minigrad.viz"), name)
     if name == "redirect":
         return import_module("minigrad.run.imports").redirect

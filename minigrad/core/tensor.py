@@ -29,8 +29,8 @@ class Record:
     """One op that ran: the values that it saw and gave, and where its inputs came from."""
 
     __slots__ = (
-        "__weakref__", "_hooks", "_requires_grad", "calls", "consumed", "edges", "inputs", "nbytes",
-        "op", "out", "retained", "tapes", "time",
+        "__weakref__", "_hooks", "_requires_grad", "calls", "consumed", "edges", "inputs", "lent",
+        "nbytes", "op", "out", "retained", "tapes", "time",
     )  # fmt: skip
     op: Op
     inputs: Any  # the values that forward saw, settings included
@@ -42,6 +42,7 @@ class Record:
     consumed: bool  # a pass has used it up, so backward() may not come this way again
     retained: Any  # a weak reference to the tensor that asked for `retain_grad()`
     calls: Any  # for pictures: (the layer that returned it, when that began, an inner such call)
+    lent: Any  # for pictures, and set only by `to_keep`: the caller's arrays that it copied
     # The rest are named as on a leaf, so that a node need not be asked which of the two it is.
     _requires_grad: bool  # backward() comes this way. Otherwise only tapes do
     _hooks: Any
@@ -122,7 +123,7 @@ def apply(op: Op, *args: Any) -> Any:
         record._requires_grad = result._requires_grad = requires_grad
         record.consumed, record.retained, record._hooks, record.calls = False, None, None, None
         if borrowed or record.nbytes > LARGE or (op.shrinks and inputs[0].nbytes > LARGE):
-            record.inputs, record.out = to_keep(op, args, inputs, out)
+            record.inputs, record.out, record.lent = to_keep(op, args, inputs, out)
         for tape in tapes:
             tape._records[record] = None
     for follower in followers:

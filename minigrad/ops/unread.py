@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
+from weakref import ref
 
 from numpy import ndarray
 
@@ -38,11 +39,13 @@ def _dropped(x: Any, limit: int) -> Any:
     return _placeholder(x.shape, x.dtype) if type(x) is ndarray and x.nbytes > limit else x
 
 
-def to_keep(op: Op, args: Sequence[Any], inputs: Sequence[Any], out: Any) -> tuple[Any, Any]:
-    """`without_unread`, with copies of the caller's own arrays, which may change later."""
+def to_keep(op: Op, args: Sequence[Any], inputs: Sequence[Any], out: Any) -> tuple[Any, Any, Any]:
+    """`without_unread`, with copies of the caller's own arrays, and weak references to those."""
     inputs, out = without_unread(op, inputs, out, LARGE)
-    kept = list(inputs)
+    kept, lent = list(inputs), []
     for position, (arg, x) in enumerate(zip(args, inputs)):
         if type(x) is ndarray and not (isinstance(arg, Recordable) or is_dropped(x)):
-            kept[position] = x.copy("K")
-    return tuple(kept), out
+            kept[position] = x.copy("K")  # the caller may change it later
+            if type(arg) is ndarray:
+                lent.append(ref(arg))
+    return tuple(kept), out, lent

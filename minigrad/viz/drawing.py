@@ -8,17 +8,17 @@ from minigrad.engine.values import read_only
 from minigrad.ops.unread import is_dropped
 from minigrad.viz import text
 from minigrad.viz.boxes import Layout
+from minigrad.viz.graph import Box
 from minigrad.viz.picture import Picture
-from minigrad.viz.trace import Box, Trace
+from minigrad.viz.trace import Trace
+
+_MOST_WEIGHTS = 20  # of one fold, in the table
 
 
 def _line(box: Box) -> list[str]:
-    if box.kind == "folded":
-        return [f"({box.name})", "", "", ""]
     value = "not kept" if is_dropped(box.value) else text.brief(box.value)
     gradient = "constant" if box.gradient is None else text.brief(box.gradient)
-    name = f"{box.name} = {box.formula}" if box.formula else box.name
-    return [name, str(box.value.shape), value, gradient]
+    return [box.title, str(box.value.shape), value, gradient]
 
 
 class Drawing(Picture):
@@ -32,9 +32,10 @@ class Drawing(Picture):
     """
 
     def __init__(self, trace: Trace, direction: str | None) -> None:
-        layout = Layout(trace, direction)
-        lines = text.table([["tensor", "shape", "value", "grad"], *map(_line, trace.boxes)])
-        super().__init__(layout.digraph(caption=layout.key()), "\n".join(lines + trace.notes))
+        layout = Layout(trace, trace.units, direction)
+        shown = [x for box in layout.view.boxes for x in [*box.weights[:_MOST_WEIGHTS], box]]
+        lines = text.table([["tensor", "shape", "value", "grad"], *map(_line, shown)])
+        super().__init__(layout.digraph(caption=layout.key()), "\n".join(lines + layout.notes))
         self.notes = layout.notes
         self.values = {b.name: read_only(b.value) for b in trace.boxes if b.value is not None}
         self.gradients = {
@@ -47,6 +48,7 @@ def draw(
     tape: GradientTape | None = None,
     *,
     gradient: Any = None,
+    depth: int | None = None,
     max_ops: int | None = None,
     direction: str | None = None,
 ) -> Drawing:
@@ -65,9 +67,11 @@ def draw(
         target: Usually a loss.
         tape: The tape that recorded it, in TensorFlow's style.
         gradient: The upstream gradient of `target`, in place of ones.
+        depth: How many levels of modules, layers and loops to open. Unless given, as many as
+            fit a slide, with each of minigrad's own layers left as one box.
         max_ops: Show only so many ops, those nearest `target`, and fold the rest into one box.
-            Unless given, a graph of over 150 ops is folded down to 12.
+            Unless given, a picture of over 150 boxes is folded down to 12.
         direction: "LR" for one row from left to right, or "TB" for top to bottom. Unless given,
             a long graph is wrapped into several rows.
     """
-    return Drawing(Trace(target, tape, gradient, max_ops), direction)
+    return Drawing(Trace(target, tape, gradient, max_ops, depth), direction)

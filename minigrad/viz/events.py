@@ -106,6 +106,13 @@ class History(Recorder, text.Printed):
         figure.description = "\n\n".join(h._table(tensors) for h in histories)
         return figure
 
+    def plot_layers(self) -> Chart:
+        """Over training, by layer: the size of gradients and of activations, and dead units.
+
+        Returns a matplotlib `Figure`, as `plot` does. It prints as a table of the two ends.
+        """
+        return self._layers.chart()
+
 
 def _cells(kind: str, change: Change) -> list[str]:
     verb = {"backward": "added "} | dict.fromkeys(RETURNS, "returned ")

@@ -1,7 +1,7 @@
 """What the caller calls each tensor, read from their variables so that nothing needs a label."""
 
 import sys
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import count, islice
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 
 from minigrad.core.tensor import Node, Record
 from minigrad.engine.sparse import IndexedSlices
+from minigrad.engine.storage import peek
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import frames
 from minigrad.errors.labels import given_name
@@ -50,8 +51,9 @@ class Names:
 
     def __init__(self) -> None:
         self._found: dict[Node, tuple[str, Tensor]] = {}
-        self._arrays: list[tuple[str, Any]] = []
-        self._taken: set[str] = set()
+        self._arrays: dict[int, tuple[str, Any]] = {}
+        self._modules: dict[int, str] = {}
+        self._taken: Counter[str] = Counter()
         self._counters: dict[str, Iterator[int]] = {}
         variables = [
             (name, thing)
@@ -60,6 +62,9 @@ class Names:
         ]
         self._in_code = {name for name, _ in variables}
         self._search(variables)
+        # Asking a sparse gradient for its value would build the whole table.
+        dense = [x for _, x in self._found.values() if not isinstance(x, IndexedSlices)]
+        self._values = {id(peek(tensor)): tensor._node for tensor in reversed(dense)}
 
     def _search(self, variables: list[tuple[str, Any]]) -> None:
         waiting, seen = deque(variables), set()
@@ -74,12 +79,15 @@ class Names:
             if issubclass(type(thing), Tensor):
                 self._found.setdefault(thing._node, (name, thing))
             elif type(thing) is np.ndarray:
-                self._arrays.append((name, thing))
+                self._arrays[id(thing)] = name, thing
             elif len(waiting) < _MOST_LOOKS:
                 if issubclass(type(thing), Module):
+                    self._modules.setdefault(id(thing), name)
                     for path, part in thing._walk():
                         if isinstance(part, Tensor):
                             in_modules.setdefault(part, (f"{name}.{path}", part))
+                        elif "." not in self._modules.get(id(part), ""):
+                            self._modules[id(part)] = f"{name}.{path}"
                 waiting += _members(name, thing)
         for name, thing in variables:
             if type(thing) is list and self._left_by_a_loop(thing):
@@ -104,25 +112,33 @@ class Names:
             return printable(name)
         return printable(self._found[node][0]) if node in self._found else None
 
-    def of_constant(self, value: Any) -> str | None:
+    def of_constant(self, value: Any, record: Record) -> str | None:
         """A record keeps only a constant's value, and of a NumPy array only a copy."""
-        for node, (_, tensor) in self._found.items():
-            # Asking a sparse gradient for its value would build the whole table.
-            if not isinstance(tensor, IndexedSlices) and tensor._value is value:
-                return self.of(node)
-        if type(value) is np.ndarray and not is_dropped(value):
-            for name, array in self._arrays:
-                alike = array.shape == value.shape and array.dtype.kind in "biuf"
-                if alike and np.array_equal(array, value):
-                    return printable(name)
-        return None
+        if id(value) in self._values:
+            return self.of(self._values[id(value)])
+        if type(value) is not np.ndarray or is_dropped(value):
+            return None
+        arrays = [
+            self._arrays[key]
+            for x in getattr(record, "lent", ())
+            if (key := id(x())) in self._arrays
+        ]
+        # A layer may have converted it. Equal numbers name it only if they cannot be chance.
+        if not arrays and value.size >= 16 and np.unique(value.flat[:256]).size >= 8:
+            arrays = [(name, x) for name, x in self._arrays.values() if x.dtype.kind in "biuf"]
+        names = [name for name, array in arrays if np.array_equal(array, value)]
+        return printable(names[0]) if len(names) == 1 else None
+
+    def of_module(self, module: Any) -> str:
+        return printable(self._modules.get(id(module)) or type(module).__name__)
 
     def unique(self, name: str | None, stem: str) -> str:
         """`name`, primed if it is in use already. Without one, the next of `t1`, `t2`, ..."""
         if name is None:
             numbers = self._counters.setdefault(stem, count(1))
             name = next(f"{stem}{n}" for n in numbers if f"{stem}{n}" not in self._in_code)
-        while name in self._taken:
-            name += "′"
-        self._taken.add(name)
+        while earlier := self._taken[name]:
+            self._taken[name] += 1
+            name += "′" * earlier if earlier < 3 else f"′{earlier}"
+        self._taken[name] = 1
         return name

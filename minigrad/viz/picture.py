@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 from collections.abc import Collection
 from functools import cache
 from importlib.util import find_spec
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from minigrad.errors import seeing as mistakes
+from minigrad.viz import style
 
 FilePath = str | os.PathLike[str]
 _DPI, _MOST_PIXELS = 192, 8000
@@ -48,6 +50,9 @@ def _graphviz() -> Any:
 
 
 def _laid_out(dot: str, kind: str, engine: str) -> bytes:
+    if sys.platform == "darwin":  # where Graphviz takes one font, and not a list of them
+        for fonts in style.SANS, style.MONO:
+            dot = dot.replace(f'"{fonts}"', f'"{fonts.partition(",")[0]}"')
     if find_spec("pygraphviz"):  # it has no wheel for some platforms
         return bytes(_graphviz().AGraph(string=dot).draw(None, kind, engine))
     if not shutil.which("dot"):
@@ -59,7 +64,10 @@ def _laid_out(dot: str, kind: str, engine: str) -> bytes:
 
 def to_svg(dot: str, engine: str = "dot") -> str:
     """Lay a graph out. Where Graphviz runs some other way, put a function in this one's place."""
-    return _laid_out(dot, "svg", engine).decode()
+    svg = _laid_out(dot, "svg", engine).decode()
+    for fonts in style.SANS, style.MONO:  # a file that is made on a Mac may be opened elsewhere
+        svg = re.sub(f'font-family="{fonts.partition(",")[0]}[^"]*"', f'font-family="{fonts}"', svg)
+    return svg
 
 
 def for_a_cell(svg: str) -> str:

@@ -14,6 +14,7 @@ from minigrad.errors import seeing as mistakes
 from minigrad.guards import ledger, origins, sites
 from minigrad.viz import log, text
 from minigrad.viz.explaining import bare
+from minigrad.viz.layers import Layers
 from minigrad.viz.log import RETURNS, UPDATES, Change, Event, Log, Part, Reading, piled
 from minigrad.viz.names import Names
 
@@ -22,6 +23,10 @@ _TOO_MANY = f"Only the first {_MOST_TENSORS} tensors were followed."
 
 
 class Recorder(Log):
+    def __init__(self, label: str = "") -> None:
+        super().__init__(label)
+        self._layers = Layers()
+
     def __enter__(self) -> Self:
         if self._hear in ledger.readers.get():
             raise mistakes.history_open()
@@ -70,6 +75,8 @@ class Recorder(Log):
         if line[0] not in self.sources:
             linecache.checkcache(line[0])
             self.sources[line[0]] = linecache.getlines(line[0])
+        if kind in ("backward", *RETURNS):
+            self._layers.add(by, pairs, self.names)
         optimizer = by if kind in UPDATES else None
         with np.errstate(all="ignore"):
             changes = {

@@ -1,5 +1,6 @@
 """`replay`: the backward pass as a sequence of steps, in text, as a page, or as frames."""
 
+import itertools
 import textwrap
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,9 +11,10 @@ from minigrad.engine.modes import no_grad
 from minigrad.engine.tape import GradientTape
 from minigrad.engine.tensor import Tensor
 from minigrad.viz import style, text, walkthrough
-from minigrad.viz.boxes import Layout, font, row
+from minigrad.viz.boxes import Layout
+from minigrad.viz.labels import font, row
 from minigrad.viz.page import Page
-from minigrad.viz.picture import FilePath, Picture, kind_of
+from minigrad.viz.picture import FilePath, Picture, kind_of, write
 from minigrad.viz.steps import Slide, Step, slides
 from minigrad.viz.trace import Trace
 
@@ -45,7 +47,11 @@ class Replay(Page, Sequence[Step]):
 
     def __init__(self, trace: Trace, direction: str | None) -> None:
         # The page scrolls to each step, so even a deep graph can run across it.
-        self._trace, self._layout = trace, Layout(trace, direction or "LR", running_sums=True)
+        self._layout = Layout(trace, trace.units, direction or "LR", in_steps=True)
+        self._notes, every = trace.notes, sum(box.uses for box in trace.boxes)
+        if len(trace.contributions) < every:
+            count = f"{len(trace.contributions):,} of {every:,} contributions"
+            self._notes = [f"Folded: {count} have a step. The sums count them all.", *trace.notes]
         with no_grad():
             self._slides = list(slides(trace))
         self._steps = [slide for slide in self._slides if isinstance(slide, Step)]
@@ -63,17 +69,18 @@ class Replay(Page, Sequence[Step]):
     def __str__(self) -> str:
         seed, *_, end = [slide for slide in self._slides if slide.phase == "backward"]
         steps = [f"Step {i} of {len(self)}. {step}" for i, step in enumerate(self, 1)]
-        return "\n\n".join([*self._trace.notes, str(seed), *steps, str(end)])
+        return "\n\n".join([*self._notes, str(seed), *steps, str(end)])
 
     @cached_property
     def frames(self) -> list[Picture]:
         """A picture of each moment, forward and then backward, all with one size and layout."""
-        captions = [_caption(slide) for slide in self._slides]
+        shown = [self._slides[n] for n in walkthrough.route(self._layout, self._slides)]
+        captions = [_caption(slide) for slide in shown]
         height = max(map(len, captions))
         width = max(len(line) for caption in captions for line, _ in caption)
         room = f'ALIGN="LEFT" WIDTH="{round(1.05 * style.MONO_LETTER * width)}" HEIGHT="20"'
         key, frames = self._layout.key() if self._layout.notes else [], []
-        for slide, caption in zip(self._slides, captions):
+        for slide, caption in zip(shown, captions):
             blank = [("", style.INK)]
             padded = blank + caption + blank * (height - len(caption))
             rows = [
@@ -84,16 +91,22 @@ class Replay(Page, Sequence[Step]):
         return frames
 
     def save_frames(self, folder: FilePath, format: str = "png") -> list[Path]:
-        """Write the frames for slides, as `frame_001.png` and so on: png, svg, pdf or dot."""
+        """Write the frames for slides, as `frame_001.png` and so on: png, svg, pdf or dot.
+
+        They take the place of any such frames that the folder holds.
+        """
         kind_of(f"frame.{format}", Picture.KINDS)
-        return [
-            frame.save(Path(folder, f"frame_{number:03}.{format}"))
-            for number, frame in enumerate(self.frames, 1)
-        ]
+        images = [frame._render(format.lower()) for frame in self.frames]
+        files = [write(Path(folder, f"frame_{n:03}.{format}"), x) for n, x in enumerate(images, 1)]
+        for number in itertools.count(len(files) + 1):
+            if not (older := files[0].with_stem(f"frame_{number:03}")).is_file():
+                break
+            older.unlink()
+        return files
 
     def html(self) -> str:
         """The whole page. It needs no network and no other file."""
-        return self._filled("replay", *walkthrough.parts(self._layout, self._slides))
+        return self._filled("replay", *walkthrough.parts(self._layout, self._slides, self._notes))
 
 
 def replay(
@@ -101,6 +114,7 @@ def replay(
     tape: GradientTape | None = None,
     *,
     gradient: Any = None,
+    depth: int | None = None,
     max_ops: int | None = None,
     direction: str | None = None,
 ) -> Replay:
@@ -117,4 +131,4 @@ def replay(
         contribution  0.7864
         running sum   ∂y/∂x = 0.7864
     """
-    return Replay(Trace(target, tape, gradient, max_ops), direction)
+    return Replay(Trace(target, tape, gradient, max_ops, depth), direction)

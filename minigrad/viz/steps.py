@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -12,10 +13,10 @@ from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.values import read_only
 from minigrad.ops.indexing import may_repeat
 from minigrad.viz import text
-from minigrad.viz.boxes import Moment
 from minigrad.viz.formulas import Formula, is_negative, rule_formula
+from minigrad.viz.graph import Box, Contribution, Moment
 from minigrad.viz.terms import Term
-from minigrad.viz.trace import Box, Contribution, Trace
+from minigrad.viz.trace import Trace
 
 
 class Numbers(NamedTuple):
@@ -68,8 +69,9 @@ class Step(Slide):
         notes: What is called out: fan-out, undoing a broadcast, repeated rows.
     """
 
-    def __init__(self, trace: Trace, turn: Contribution, moment: Moment) -> None:
+    def __init__(self, trace: Trace, turn: Contribution) -> None:
         giver, receiver = turn.giver, turn.receiver
+        moment = Moment(turn.clock, giver, receiver)
         assert giver.op is not None
         upstream, out = Term(turn.upstream, trace.slope(giver)), Term(giver.value, giver.name)
         rule = rule_formula(giver.op, turn.position, upstream, out, giver.arguments)
@@ -113,7 +115,7 @@ def _stretched(given: tuple[int, ...], wanted: tuple[int, ...]) -> str:
     """The sum that undoes a broadcast, in words, or nothing if there was none."""
     aligned = (0,) * (len(given) - len(wanted)) + wanted
     axes = [axis for axis, (a, b) in enumerate(zip(given, aligned)) if a != b]
-    if len(given) < len(wanted) or not axes:
+    if len(given) < len(wanted) or math.prod(given) == math.prod(wanted):  # it has just one copy
         return ""
     return f"sum over {'axis' if len(axes) == 1 else 'axes'} {', '.join(map(str, axes))}"
 
@@ -167,37 +169,25 @@ def _repeats(box: Box) -> str:
 
 def slides(trace: Trace) -> Iterator[Slide]:
     """The forward pass op by op, the seed, each contribution, and the gradients at the end."""
-    results = [box for box in trace.boxes if box.formula]
-    for done, box in enumerate(results, 1):
+    results = [box for box in trace.boxes if box.formula and box in trace.stepped]
+    for box in results:
         assert box.formula is not None
         lines: list[Line] = [
             ("with numbers", _with_numbers(box.formula)),
             ("value", [f"{box.name} = ", Numbers(box.value, False)]),
         ]
-        yield Slide(
-            "forward", f"{box.name} = {box.formula}", lines, Moment(results[done:], {}, box)
-        )
+        yield Slide("forward", f"{box.name} = {box.formula}", lines, Moment(-1, box))
 
     target = trace.target
-    sums = {target: target.gradient}
     seed: Line = "seed", [f"{trace.slope(target)} = ", Numbers(target.gradient)]
-    yield Slide("backward", f"Start from {target.name}", [seed], Moment((), sums, target))
-    for turn in trace.contributions:
-        sums = sums | {turn.receiver: turn.total}
-        yield Step(trace, turn, Moment((), sums, turn.giver, turn.receiver))
+    yield Slide("backward", f"Start from {target.name}", [seed], Moment(0, target))
+    yield from (Step(trace, turn) for turn in trace.contributions)
 
     leaves = [box for box in trace.boxes if box.kind == "leaf" and box.gradient is not None]
     ends: list[Line] = [
         ("gradient", [f"{trace.slope(box)} = ", Numbers(box.gradient)]) for box in leaves[:6]
     ]
     notes = [f"The graph shows the other {len(leaves) - 6:,}."] * (len(leaves) > 6)
-    if trace.folded:
-        notes.append(f"The pass went on in the same way through {trace.folded.name}.")
-    everything = {box: box.gradient for box in trace.boxes if box.gradient is not None}
     yield Slide(
-        "backward",
-        "Done: every leaf has its gradient",
-        ends or [seed],
-        Moment((), everything),
-        notes,
+        "backward", "Done: every leaf has its gradient", ends or [seed], Moment(math.inf), notes
     )

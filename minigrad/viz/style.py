@@ -9,7 +9,7 @@ PAPER, SHADE = "#ffffff", "#f1f3f6"
 VALUE, VALUE_TINT, BLUE = "#0b4a7d", "#e6f1fa", "#0072b2"
 GRADIENT, GRADIENT_TINT, ORANGE = "#8a3800", "#fdeeda", "#d55e00"
 AMBER, SKY = "#f2b450", "#8cc8ee"
-RED, RED_TINT = "#b3123a", "#fbe4ea"  # only for what has gone wrong
+RED, PINK, RED_TINT = "#b3123a", "#f7a8b4", "#fbe4ea"  # only for what has gone wrong
 
 # Each list holds fonts of equal widths, so text fits its box wherever an SVG is opened.
 SANS = "Helvetica,Arial,Liberation Sans,sans-serif"

@@ -28,12 +28,23 @@ def listed(items: Sequence[Any], most: int = 6) -> str:
     return ", ".join(map(str, items[:most])) + more
 
 
-def number(x: Any, digits: int = 4) -> str:
-    """One number, to a few significant digits."""
+def _is_short(x: Any) -> bool:
+    """Whether it has so few digits that someone may have typed it."""
+    digits = 7 if np.result_type(x).itemsize > 4 else 5
+    return bool(type(x)(f"{x:.{digits}g}") == x)
+
+
+def number(x: Any, digits: int | None = None) -> str:
+    """One number. Unless told its digits, a short one is exact, and none passes for a whole one."""
     if isinstance(x, bool | np.bool_):
         return str(x)
     if isinstance(x, int | np.integer) or (abs(x) < 1e6 and float(x).is_integer()):
         return str(int(x))
+    if digits is None and _is_short(x):
+        digits = 7 if np.result_type(x).itemsize > 4 else 5
+    elif digits is None:
+        most = min(10, np.finfo(np.result_type(x)).precision + 1)
+        digits = next((n for n in range(4, most) if not f"{abs(x):.{n}g}".isdigit()), 4)
     digits = max(digits, len(str(int(abs(x))))) if abs(x) < 1e6 else digits
     return f"{float(x):.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
 
@@ -44,17 +55,17 @@ def _cells(array: Any) -> list[str]:
     if array.dtype.kind != "f":
         return [str(int(x)) for x in flat]
     sizes = np.abs(flat[np.isfinite(flat) & (flat != 0)]).astype(float)
-    if sizes.size and 0.01 <= sizes.max() < 1e5:
-        most = max(0, 2 - math.floor(math.log10(sizes.max())))
-        for places in range(most + 1):
-            exact = np.allclose(sizes.round(places), sizes, rtol=1e-6, atol=0)
-            if exact or places == most:
-                # A small number must not pass for a true zero.
-                return [
-                    number(x, 1) if 0 < abs(x) <= 0.5 * 10**-places else f"{x + 0:.{places}f}"
-                    for x in flat
-                ]
-    return [number(x, 3) for x in flat]
+    typed = all(map(_is_short, flat[np.isfinite(flat)]))
+    if not (sizes.size and 0.01 <= sizes.max() < 1e5):
+        return [number(x, None if typed else 3) for x in flat]
+    most = 4 if typed else max(0, 2 - math.floor(math.log10(sizes.max())))
+    for places in range(most + 1):
+        if np.allclose(sizes.round(places), sizes, rtol=1e-7, atol=0):
+            return [f"{x + 0:.{places}f}" for x in flat]
+    if typed:
+        return [number(x) for x in flat]
+    # However large its neighbours, each keeps two digits.
+    return [number(x, 2) if 0 < abs(x) < 10 ** (1 - most) else f"{x + 0:.{most}f}" for x in flat]
 
 
 def _grid(matrix: Any) -> list[str]:
@@ -83,7 +94,9 @@ def is_small(x: Any) -> bool:
 def norm(x: Any) -> float:
     array = value(x.coalesce().values if isinstance(x, IndexedSlices) else x)
     with np.errstate(all="ignore"):
-        return float(np.linalg.norm(np.asarray(array, float).ravel()))
+        flat = np.asarray(array, float).ravel()
+        size = float(np.linalg.norm(flat))  # whose squares may be too large or small to hold
+        return size if 1e-150 < size < 1e150 else float(np.hypot.reduce(flat, initial=0))
 
 
 def _summary(array: Any) -> list[str]:
@@ -109,9 +122,9 @@ def lookups(gradient: IndexedSlices) -> dict[int, int]:
     return dict(zip(rows.tolist(), counts.tolist()))
 
 
-def touched(gradient: IndexedSlices) -> str:
+def touched(gradient: IndexedSlices, most: int = 3) -> str:
     rows = [f"{row}" + f" (×{n})" * (n > 1) for row, n in lookups(gradient).items()]
-    return f"row{'s' * (len(rows) != 1)} {listed(rows, 3) or 'none'}"
+    return f"row{'s' * (len(rows) != 1)} {listed(rows, most) or 'none'}"
 
 
 def _rows(gradient: IndexedSlices) -> list[str]:
@@ -119,7 +132,7 @@ def _rows(gradient: IndexedSlices) -> list[str]:
     slices = value(slices)
     head = f"{len(ids):,} of {counted(gradient.shape[0], 'row')}"
     if not is_small(slices):
-        return [head, listed(ids, 4), f"norm {number(norm(slices), 3)}"]
+        return [head, touched(gradient), f"norm {number(norm(slices), 3)}"]
     names = [f"row {row}:" for row in ids]
     width = max(map(len, names))
     grid = _grid(slices.reshape(len(ids), -1))
@@ -136,13 +149,15 @@ def block(x: Any) -> list[str]:
     return _grid(array.reshape(-1, array.shape[-1])) if array.ndim else [number(array[()])]
 
 
-def gist(x: Any) -> list[str]:
-    """`block`, but a large array gets one line: its norm, or its range if it is whole numbers."""
-    if isinstance(x, IndexedSlices) or is_small(x) or not x.size or not np.isfinite(x).all():
-        return block(x)
+def gist(x: Any) -> str:
+    """A large value on one line: its norm, its range if it is whole numbers, or its rows."""
+    if isinstance(x, IndexedSlices):
+        return touched(x, 2)
+    if not x.size or is_dropped(x) or not np.isfinite(x).all():
+        return _summary(x)[0]
     if x.dtype.kind == "f":
-        return [f"norm {number(norm(x), 3)}"]
-    return [f"{int(x.min())} to {int(x.max())}"]
+        return f"norm {number(norm(x), 3)}"
+    return f"{int(x.min())} to {int(x.max())}"
 
 
 def padded(lines: Sequence[str], height: int = 0, width: int = 0) -> list[str]:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import warnings
+from bisect import bisect_left
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from itertools import count
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
@@ -24,47 +26,15 @@ from minigrad.errors.recording import never_recorded
 from minigrad.errors.values import bad_value
 from minigrad.guards import cuts
 from minigrad.guards.nans import guarded_sweep, unfold
+from minigrad.nn.module import Module
 from minigrad.ops.elementwise import COPY
 from minigrad.ops.indexing import Scattered
-from minigrad.ops.op import Op
 from minigrad.ops.unread import is_dropped
-from minigrad.viz import text
-from minigrad.viz.formulas import Formula, forward_formula
+from minigrad.viz import folding, text
+from minigrad.viz.formulas import forward_formula
+from minigrad.viz.graph import Box, Contribution
 from minigrad.viz.names import Names
 from minigrad.viz.terms import Term
-
-WHOLE, WHEN_FOLDED, MOST_OPS = 150, 12, 300
-"""Up to `WHOLE` ops are all shown, and of more the last `WHEN_FOLDED`, unless asked otherwise."""
-
-
-@dataclass(eq=False, repr=False)
-class Box:
-    """One tensor in the picture."""
-
-    name: str
-    kind: Literal["leaf", "result", "constant", "folded"]
-    value: Any = None  # as the forward pass saw it
-    gradient: Any = None
-    op: Op | None = None
-    formula: Formula | None = None
-    arguments: list[Any] = field(default_factory=list)  # the op's inputs, as terms and settings
-    inputs: list[Box] = field(default_factory=list)
-    uses: int = 0  # how many contributions it gets
-    remarks: list[str] = field(default_factory=list)
-
-
-class Contribution(NamedTuple):
-    """One turn of the reverse loop."""
-
-    giver: Box
-    position: int
-    receiver: Box
-    upstream: Any
-    local: Any  # what the rule returned, before any broadcast was undone
-    amount: Any
-    before: Any  # the receiver's running sum, or None
-    total: Any
-    ordinal: int  # among the receiver's contributions, from 1
 
 
 def _tape_plan(target: Tensor, tape: GradientTape) -> Plan:
@@ -116,28 +86,45 @@ def _added(total: Any, amount: Any) -> Any:
 
 
 class Trace:
-    """A graph's boxes, inputs before results, and the contributions of one pass through it."""
+    """A graph's boxes, inputs before results, and the contributions of one pass through it.
 
-    def __init__(self, target: Any, tape: Any, gradient: Any, max_ops: int | None) -> None:
+    Attributes:
+        units: The ops and folds that its picture shows.
+        stepped: The ops that have steps in a replay. A large graph has too many for all to.
+        contributions: Theirs, each leaf's first and last, and one along each arrow of the picture.
+    """
+
+    def __init__(
+        self, target: Any, tape: Any, gradient: Any, max_ops: int | None, depth: int | None
+    ) -> None:
         if not isinstance(target, Tensor):
             raise mistakes.needs("A picture of a graph", "a tensor", target)
         if not isinstance(tape, GradientTape | None):
             raise mistakes.needs("tape=", "a GradientTape", tape)
-        if max_ops is not None and not (
-            isinstance(max_ops, int | np.integer) and 1 <= max_ops <= MOST_OPS
-        ):
-            raise bad_value("max_ops", max_ops, f"a whole number from 1 to {MOST_OPS}")
+        for name, given, least in [("max_ops", max_ops, 1), ("depth", depth, 0)]:
+            whole = isinstance(given, int | np.integer)
+            if given is not None and not (whole and least <= given <= folding.MOST_OPS):
+                raise bad_value(name, given, f"a whole number from {least} to {folding.MOST_OPS}")
         unfold(plan := _plan(target, tape))
-        most = max_ops or (WHOLE if len(plan.order) <= WHOLE else WHEN_FOLDED)
         self.notes: list[str] = []
         self.contributions: list[Contribution] = []
-        self.folded: Box | None = None
-        self._names = Names()
-        self._boxes: dict[Any, Box] = {}
+        self._names, self._boxes = Names(), dict[Any, Box]()
+        self._copies = self._mere_copies(plan)
         with no_grad():
-            self._lay_out(plan, target, most)
+            for record in reversed(plan.order):
+                if record not in self._boxes:
+                    self._result(record, plan, target)
+            if not plan.order:
+                self._leaf(target._node, target._value)
             self.target = self._boxes[target._node]
             self.boxes = list(dict.fromkeys(self._boxes.values()))
+            ops = [box for box in self.boxes if box.op]
+            everything = folding.with_loops(folding.with_calls(ops, self._calls(plan)))
+            self.units = folding.fitted(everything, depth, max_ops) or [self.target]
+            if not max_ops and len(ops) > folding.WHOLE:
+                ops = list(folding.distinct(everything))
+            self.stepped = set(ops[-(max_ops or folding.MOST_OPS) :])
+            self.stepped.update([folding.ops_of(unit)[-1] for unit in self.units])
             self._run(plan, target, gradient)
         self._remark(plan, tape is None)
         for w, cut in list(cuts.before_block(tape, plan.order).items() if tape else ())[:2]:
@@ -145,61 +132,33 @@ class Trace:
             self.notes.append(f"A constant came from {self._names.of(w) or 'a variable'}: {cause}")
         del self._names, self._boxes, self._copies  # a picture that is kept must not keep the graph
 
-    def _lay_out(self, plan: Plan, target: Tensor, most: int) -> None:
-        shown, hidden = plan.order[:most][::-1], plan.order[most:]
-        self._hidden: set[Any] = set(hidden)
-        self._room = 2 * most + 1  # for leaves and constants, of which one op may have hundreds
-        self._crowded: set[Any] = set()
-        self._unfolded: list[str] = []  # the folded results that the shown ops use
-        if hidden:
-            self._fold(plan, hidden)
-        self._copies = self._mere_copies(plan, shown)
-        for record in shown:
-            if record not in self._boxes:
-                self._result(record, plan, target)
-        if self.folded:
-            self.folded.remarks.append(f"giving {text.listed(self._unfolded, 3)}")
-        if not shown:
-            self._leaf(target._node, target._value)
-        if self._crowded:
-            self.notes.append(f"Cut down: {text.counted(len(self._crowded), 'input')} not drawn.")
-        del self._hidden, self._crowded
-
-    def _mere_copies(self, plan: Plan, shown: list[Record]) -> dict[Node, Record]:
+    def _mere_copies(self, plan: Plan) -> dict[Node, Record]:
         """For each nameless result that serves only to be copied, its copy. The two share a box.
 
         The engine copies each gradient that it hands out, which is no part of the maths.
         """
-        copies: dict[Node, Record] = {r.edges[0][1]: r for r in shown if r.op is COPY}
-        if not copies:
-            return {}
+        copies: dict[Node, Record] = {r.edges[0][1]: r for r in plan.order if r.op is COPY}
         uses = Counter([parent for record in plan.order for _, parent in record.edges])
         return {
             record: copies[record]
-            for record in shown
+            for record in plan.order
             if record in copies and record.op is not COPY
             if uses[record] == 1 and not self._names.of(record)
         }
 
-    def _fold(self, plan: Plan, hidden: list[Record]) -> None:
-        counts = Counter([text.printable(record.op.name) for record in hidden])
-        fold = self.folded = Box(text.counted(len(hidden), "earlier op"), "folded")
-        fold.remarks = [f"{count:,} × {name}" for name, count in counts.most_common(5)]
-        fold.remarks += ["…"] * (len(counts) > 5)
-        leaves = {
-            parent: record.inputs[position]
-            for record in hidden
-            for position, parent in record.edges
-            if parent in plan.needed and parent not in self._hidden
-        }
-        for leaf in sorted(leaves, key=lambda node: self._names.of(node) is None)[:8]:
-            fold.inputs.append(self._leaf(leaf, leaves.pop(leaf)))
-        self._crowded.update(leaves)
-        self._boxes["folded"] = fold
-        self.notes.append(
-            f"Folded: the last {len(plan.order) - len(hidden):,} of {len(plan.order):,} ops are "
-            "shown (max_ops= shows more). The gradients count every op."
-        )
+    def _calls(self, plan: Plan) -> dict[int, tuple[int, folding.Fold]]:
+        """By when it began, when each call of a layer or function ended, and a fold for it."""
+        calls = {}
+        for record in plan.order:  # newest first, so each call is met first at its end
+            call = record.calls
+            while call:
+                caller, start, call = call
+                if start not in calls and isinstance(caller, Module):
+                    kind = "layer" if type(caller).__module__.startswith("minigrad.") else "module"
+                    about = self._names.of_module(caller), text.printable(type(caller).__name__)
+                    calls[start] = record.time, folding.Fold(*about, kind, [])  # type: ignore[arg-type]
+                calls.setdefault(start, (record.time, folding.Fold("", caller, "layer", [])))
+        return calls
 
     def _seen(self, node: Node, value: Any) -> Any:
         """A record drops large values that no rule reads, but the tensor may still have them."""
@@ -210,45 +169,30 @@ class Trace:
     def _leaf(self, node: Node, value: Any) -> Box:
         name = self._names.unique(self._names.of(node), "w")
         box = self._boxes[node] = Box(name, "leaf", self._seen(node, value))
-        self._crowded.discard(node)
-        self._room -= 1
         return box
 
-    def _input(self, value: Any, parent: Node | None) -> tuple[Any, Box | None]:
+    def _input(self, record: Record, value: Any, parent: Node | None) -> tuple[Any, Box | None]:
         """How one input of an op is written in formulas, and the box that it comes from."""
-        if parent in self._boxes:
-            box = self._boxes[parent]
+        if parent is not None:
+            box = self._boxes.get(parent) or self._leaf(parent, value)
             box.value = value if is_dropped(box.value) else box.value
-        elif parent is not None and parent not in self._hidden and self._room > 0:
-            box = self._leaf(parent, value)
-        elif parent is not None:
-            if parent not in self._hidden:
-                self._crowded.add(parent)
-            name = self._names.unique(self._names.of(parent), "t")
-            box = self._boxes[parent] = Box(name, "folded", value)  # named, but not drawn
-            self._unfolded += [name] * (parent in self._hidden)
-        elif isinstance(value, np.ndarray | np.floating):
-            return self._constant(value)
-        else:
+            return Term(box.value if is_dropped(value) else value, box.name), box
+        if not isinstance(value, np.ndarray | np.floating):
             return value, None
-        return Term(box.value if is_dropped(value) else value, box.name), box
-
-    def _constant(self, value: Any) -> tuple[Any, Box | None]:
-        name = self._names.of_constant(value)
+        name = self._names.of_constant(value, record)
         if name is None and not value.ndim:
-            return value[()], None
+            return value.dtype.type(value), None
         key = name or id(value)
         if key not in self._boxes or not np.array_equal(self._boxes[key].value, value, True):
             key = id(value) if key in self._boxes else key
-            kind: Any = "constant" if self._room > 0 else "folded"
-            self._boxes[key] = Box(self._names.unique(name, "c"), kind, value)
-            self._room -= 1
-            self._crowded.update([key] * (kind == "folded"))
+            self._boxes[key] = Box(
+                self._names.unique(name, "c"), "constant", value, named=bool(name)
+            )
         return Term(value, self._boxes[key].name), self._boxes[key]
 
     def _result(self, record: Record, plan: Plan, target: Tensor) -> None:
         parents = {position: node for position, node in record.edges if node in plan.needed}
-        inputs = [self._input(x, parents.get(i)) for i, x in enumerate(record.inputs)]
+        inputs = [self._input(record, x, parents.get(i)) for i, x in enumerate(record.inputs)]
         known_as = self._copies.get(record, record)
         name = self._names.of(known_as)
         if known_as is target._record:
@@ -260,34 +204,36 @@ class Trace:
             with np.errstate(all="ignore"):
                 box.value = record.op.forward(*values)
         box.formula = forward_formula(record.op, record.out, box.arguments)
-        for _, source in inputs:
-            if source is not None and source.kind != "folded":
-                box.inputs.append(source)
-        if self.folded and not self._hidden.isdisjoint(parents.values()):
-            box.inputs.append(self.folded)
+        box.inputs, box.time = [source for _, source in inputs if source], record.time
         self._boxes[record] = self._boxes[known_as] = box
 
     def _run(self, plan: Plan, target: Tensor, gradient: Any) -> None:
-        boxes, sums = self._boxes, dict[Box, Contribution]()
+        boxes, latest, clock = self._boxes, dict[Box, tuple[int, int, Any]](), count(1)
+        unit_of = {op: unit for unit in self.units for op in folding.ops_of(unit)}
+        arrows = set()
+        for record in plan.order:
+            for _, parent in record.edges:
+                if parent in plan.needed and parent not in self._copies:
+                    boxes[parent].uses += 1
 
         def watch(
             record: Record, position: int, upstream: Any, local: Any, contribution: Any
         ) -> None:
-            if record not in boxes or boxes[record].kind != "result":
-                return
-            parent = dict(record.edges)[position]
+            parent = record.edges[bisect_left(record.edges, position, key=itemgetter(0))][1]
             if parent in self._copies:
                 return
-            receiver, amount = boxes[parent], _settled(contribution, parent)
-            last = sums.get(receiver)
-            sums[receiver] = Contribution(
-                boxes[record], position, receiver, upstream,
-                amount if local is contribution else local, amount,
-                before=last.total if last else None,
-                total=_added(last.total, amount) if last else amount,
-                ordinal=last.ordinal + 1 if last else 1,
-            )  # fmt: skip
-            self.contributions.append(sums[receiver])
+            giver, receiver, amount = boxes[record], boxes[parent], _settled(contribution, parent)
+            ordinal, _, before = latest.get(receiver, (0, 0, None))
+            total = amount if before is None else _added(before, amount)
+            latest[receiver] = ordinal + 1, (now := next(clock)), total
+            arrow = unit_of[giver], unit_of.get(receiver, receiver)
+            completes = receiver.kind == "leaf" and ordinal + 1 == receiver.uses
+            if giver in self.stepped or completes or (arrow not in arrows and arrow[0] != arrow[1]):
+                arrows.add(arrow)
+                receiver.sums[now], local = total, amount if local is contribution else local
+                amounts = upstream, local, amount, before, total
+                turn = Contribution(giver, position, receiver, *amounts, ordinal + 1, now)
+                self.contributions.append(turn)
 
         wanted = {node for node in boxes if node in plan.needed}
         seeds = passes.seeds_for([(target, nested.fitted_upstream(gradient, target))])
@@ -296,27 +242,22 @@ class Trace:
             found = guarded_sweep(plan._replace(sources=wanted), seeds, observer=watch, hooks=False)
         self.notes += [str(warning.message).partition("\n")[0] for warning in caught[:1]]
         for node, total in found.items():
-            boxes[node].gradient = _settled(total, node)
-        for record in plan.order:
-            for _, parent in record.edges:
-                if parent in wanted and parent not in self._copies:
-                    boxes[parent].uses += 1
+            box = boxes[node]
+            box.gradient = box.sums[latest.get(box, (0, 0))[1]] = _settled(total, node)
         if gradient is None and target.size != 1:
             self.notes.append(
                 f"{self.target.name} is not a scalar: these are gradients of its sum."
             )
-        self.boxes = [box for box in self.boxes if box.kind != "folded" or box is self.folded]
 
     def _remark(self, plan: Plan, adds_to_grad: bool) -> None:
         """Say where the picture is not what the learner would get by printing."""
         hooked, changed, summed = [], [], []
         for node in plan.needed:
-            box = self._boxes.get(node)
+            box = self._boxes[node]
             if node._hooks:
-                hooked.append(box.name if box else self._names.of(node) or "a folded tensor")
-                if box:
-                    box.remarks.append("has a hook")
-            if box is None or not isinstance(node, Tensor):
+                hooked.append(box.name)
+                box.remarks.append("has a hook")
+            if not isinstance(node, Tensor):
                 continue
             if node._version and not is_dropped(box.value):
                 changed += [box.name] * (not np.array_equal(node._value, box.value, True))

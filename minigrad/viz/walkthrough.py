@@ -1,21 +1,30 @@
 """A replay as a page: the views of its graph, and the working of each step."""
 
 import json
+import re
 from collections.abc import Sequence
 from html import escape
 from typing import Any
 
-from minigrad.viz import style, text
+from minigrad.engine.sparse import IndexedSlices
+from minigrad.viz import labels, shading, style, text
 from minigrad.viz.boxes import Layout
+from minigrad.viz.folding import Fold, fitted
+from minigrad.viz.graph import Box
 from minigrad.viz.page import section, tag
-from minigrad.viz.picture import Picture
-from minigrad.viz.steps import Numbers, Slide
+from minigrad.viz.picture import to_svg
+from minigrad.viz.steps import Numbers, Slide, Step
 
+_MOST_VIEWS = 40
+_NEEDLESS = re.compile(
+    f'<!--.*?-->|<title>.*?</title>| stroke="none"| font-family="{style.SANS}"| xlink:title=" "'
+)
+_MARKED = ("Fan-out", "Undoing", "Repeated", "Sparse", "An element")
 _STAGE = """<div id="stage"><p id="path"></p><div id="graph"></div></div>
 <aside><select id="weights" aria-label="Go to a weight"><option>Go to a weight…</option></select>
 <h2>Tape</h2><p>Forward writes it downwards. Backward reads it upwards.</p><ol id="tape"></ol>
 </aside>"""
-_KEY = {"value": "value", "gradient": "gradient", "leaf": "leaf", "constant": "constant"}
+_KEY = {"value": "value", "grad": "gradient", "leaf": "leaf", "constant": "constant"}
 _KEY |= {"receiver": "gets this contribution"}
 
 
@@ -26,12 +35,15 @@ def _piece(piece: str | Numbers) -> str:
         return (
             f'<span class="raised">{raised}</span>' * bool(raised) + f"<span>{escape(rest)}</span>"
         )
-    x, lines = piece.value, text.block(piece.value)
-    if x.shape and (x.ndim > 2 or not text.is_small(x)):
-        lines = [text.shape(x), *lines]
-    kind = ("gradient" if piece.is_gradient else "value") + (" array" if x.shape else "")
-    content = escape("\n".join(lines))
-    return f'<span class="numbers {kind}">{content}</span>'
+    x, kind = piece.value, "grad" if piece.is_gradient else "value"
+    lines = escape("\n".join(text.block(x)))
+    if x.shape and not text.is_small(x):
+        levels = " ".join(shading.levels(x, 6, 16))
+        heat = tag("canvas", "", data_levels=levels, data_kind=kind) if levels else "\n"
+        lines = text.shape(x) + heat + (lines if isinstance(x, IndexedSlices) else text.gist(x))
+    elif x.ndim > 2:
+        lines = f"{text.shape(x)}\n{lines}"
+    return tag("span", lines, f"numbers {kind}" + " array" * bool(x.shape))
 
 
 def _section(slide: Slide) -> str:
@@ -40,29 +52,79 @@ def _section(slide: Slide) -> str:
         for label, pieces in slide.lines
     )
     notes = "".join(tag("p", escape(note), "note") for note in slide.notes)
-    heading = tag("h2", f"{tag('span', slide.phase, 'phase')} {escape(slide.title)}")
-    return section(heading + notes + tag("dl", working), slide.phase, "note" * bool(notes))
+    within = slide.moment.active.within if slide.moment.active else ""
+    title = escape(slide.title) + tag("small", escape(f" in {within}")) * bool(within)
+    heading = tag("h2", f"{tag('span', slide.phase, 'phase')} {title}")
+    marked = isinstance(slide, Step) and any(x.startswith(_MARKED) for x in slide.notes)
+    return section(heading + notes + tag("dl", working), slide.phase, "note" * marked)
 
 
-def parts(layout: Layout, slides: Sequence[Slide]) -> tuple[str, str, list[str], Any, list[str]]:
-    moments, ids = list[Any](), layout.ids
-    shown: dict[Any, Any] = {}
-    for number, slide in enumerate(slides):
-        now = slide.moment
-        changed = {
-            ids[box]: {"lines": layout.gradient_lines(box, gradient)}
-            for box, gradient in now.gradients.items()
-            if box in ids and shown.get(box) is not gradient
-        }
-        shown = dict(now.gradients)
-        active, receiver = (ids.get(box) if box else None for box in (now.active, now.receiver))
-        moments.append({"section": number, "active": active, "receiver": receiver})
-        moments[-1]["gradients"] = changed
-    tape = [[name, f"{box.name} = {box.formula}"] for box, name in ids.items() if box.formula]
-    picture = Picture(layout.digraph(), "")._repr_svg_()
-    view: Any = {"picture": picture, "tape": tape, "steps": moments, "opens": {}, "parent": None}
-    colours = {"value": style.VALUE, "gradient": style.GRADIENT}
-    data = json.dumps({"views": [view], "weights": [], "colours": colours})
-    stage = _STAGE + tag("script", data.replace("<", "\\u003c"), type="application/json", id="data")
+def route(layout: Layout, slides: Sequence[Slide], is_whole: bool = True) -> list[int]:
+    """The slides that a view goes through. What stays inside a closed box is passed over."""
+    drawn_as, numbers = layout.view.drawn_as, []
+    for number, (_, active, receiver) in enumerate([slide.moment for slide in slides]):
+        box = drawn_as.get(active) if active else None
+        if box and box.time and receiver:
+            wanted = receiver.kind == "leaf" or drawn_as.get(receiver) is not box
+        else:
+            wanted = bool(box and active and box.time == active.time) or (is_whole and not active)
+        numbers += [number] * wanted
+    return numbers
+
+
+def _view(layout: Layout, slides: Sequence[Slide], numbers: list[int]) -> dict[str, Any]:
+    """For the script: a picture, what each step highlights, and when each gradient is known."""
+    name_of = {member: layout.ids[box] for member, box in layout.view.drawn_as.items()}
+    steps, sums, known, tape = [], {}, {}, []
+    for number in numbers:
+        clock, active, receiver = slides[number].moment
+        step = {"section": number, "clock": min(clock, 2**53), "active": active and name_of[active]}
+        steps.append(step | {"receiver": receiver and name_of.get(receiver, "none")})
+    for box, name in layout.ids.items():
+        if box.gradient is not None:
+            sums[name] = list(layout.labels.gradient_lines(box).items())
+            known[f"a_{name}_grad"] = max(box.sums)
+        for row, (_, leaves) in enumerate(labels.weights(box)):
+            known[f"a_{name}_w{row}"] = max(max(w.sums, default=0) for w in leaves)
+        if box.time:
+            tape.append([name, box.title])
+    picture = _NEEDLESS.sub("", to_svg(layout.digraph().source).partition("<svg")[2])
+    return {"picture": f"<svg{picture}", "tape": tape, "steps": steps, "sums": sums, "known": known}
+
+
+def _views(whole: Layout, slides: Sequence[Slide]) -> list[dict[str, Any]]:
+    """The whole graph, and then the inside of each fold that has steps, outermost first."""
+    trace, views = whole.trace, list[Any]()
+    waiting: list[Any] = [(None, "", "Whole graph", None)]
+    for fold, node, name, parent in waiting:  # which grows as we go
+        layout = Layout(trace, fitted(fold.opened), whole.direction, True) if fold else whole
+        numbers = route(layout, slides, not fold)
+        if fold:
+            views[parent]["opens"][node] = len(views)
+        views.append(_view(layout, slides, numbers) | {"name": name, "parent": parent, "opens": {}})
+        for box, inner in reversed(layout.view.folds.items()):
+            if len(waiting) < _MOST_VIEWS and _can_open(inner, trace.stepped):
+                waiting.append((inner, layout.ids[box], inner.name, len(views) - 1))
+    return views
+
+
+def _can_open(fold: Fold, stepped: set[Box]) -> bool:
+    return fold.ops[-1] in stepped and (len(fold.ops) == 1 or not stepped.isdisjoint(fold.ops[:-1]))
+
+
+def parts(
+    layout: Layout, slides: Sequence[Slide], notes: list[str]
+) -> tuple[str, str, list[str], dict[str, str], list[str]]:
+    """What `Page._filled` needs for a replay."""
+    views, weights = _views(layout, slides), dict[str, int]()
+    for number in route(layout, slides) if layout.view.folds else ():
+        if (leaf := slides[number].moment.receiver) and leaf.kind == "leaf":
+            weights.setdefault(leaf.name, number)
+    colours = {"value": style.VALUE, "grad": style.GRADIENT, "palettes": shading.PALETTES}
+    data = json.dumps({"views": views, "weights": list(weights.items())[::-1], "colours": colours})
+    data = data.replace("</", "<\\/").replace("<!", "\\u003c!")  # all that can end a script
+    stage = _STAGE + tag("script", data, type="application/json", id="data")
+    key = _KEY | {"folded": "a layer or loop: click to open, Esc to go back"} if views[1:] else _KEY
+    notes = [*dict.fromkeys(notes + layout.notes), " ".join(layout.labels.key())]
     title = f"Backpropagation from {layout.trace.target.name}"
-    return title, stage, list(map(_section, slides)), _KEY, layout.notes
+    return title, stage, list(map(_section, slides)), key, notes

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from minigrad.viz.trace import Box
+from minigrad.viz.graph import Box
 
 ROW_WIDTH = 900  # in points: a row this wide can be read in a notebook and on a slide
+SLIDE_WIDTH = 1400
 _TAG_WIDTH = 60
 _THIN = 4  # a graph with more boxes than this in one column is tall enough already
 
@@ -50,14 +51,14 @@ def _filled(columns: list[list[Box]], widths: Mapping[Box, float], room: float) 
     return rows
 
 
-def wrapped(widths: Mapping[Box, float]) -> list[list[Box]]:
+def wrapped(widths: Mapping[Box, float], most: int) -> list[list[Box]]:
     """The boxes in rows of about equal width, or all in one row if the graph is not thin."""
     boxes = list(widths)
     columns = _columns(boxes)
     if len(columns) < 2 or max(map(len, columns)) > _THIN:
         return [boxes]
-    rows = _filled(columns, widths, ROW_WIDTH)
-    for room in range(ROW_WIDTH, 0, -20):  # as narrow as it can be without another row
+    rows = _filled(columns, widths, most)
+    for room in range(most, 0, -20):  # as narrow as it can be without another row
         narrower = _filled(columns, widths, room)
         if len(narrower) > len(rows):
             break

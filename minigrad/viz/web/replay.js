@@ -11,11 +11,9 @@ function enter(number, from) {
   graph.innerHTML = picture;
   [svg, moments] = [graph.firstElementChild, steps];
   seed = moments.findIndex((moment) => sections[moment.section].dataset.phase === "backward");
-  all("title", svg).forEach((title) => title.remove());
-  for (const kind of ["value", "gradient"]) {
+  for (const kind of ["value", "grad"]) {
     all(`text[fill="${colours[kind]}"]`, svg).forEach((line) => line.classList.add(kind));
   }
-  all("[id$=_value] polygon", svg).forEach((cell) => cell.classList.add("value"));
   svg.insertAdjacentHTML("beforeend", `<marker id="back" viewBox="0 0 10 10" refX="3" refY="5" markerWidth="3.6"
     markerHeight="3.6" orient="auto"><path d="M10 0L0 5L10 10z" style="fill: var(--orange)"/></marker>`);
   for (const node of all(".node", svg)) {
@@ -23,6 +21,12 @@ function enter(number, from) {
     const inside = views[view].opens[id];
     node.classList.toggle("opens", inside !== undefined);
     node.onclick = () => (inside === undefined ? goToBox(id) : enter(inside, moments[now].section));
+  }
+  for (const [id, clock] of Object.entries(views[view].known).filter(([id]) => id.includes("_w"))) {
+    get(id).onclick = (event) => {
+      event.stopPropagation();
+      go(moments.findIndex((moment) => moment.clock >= clock));
+    };
   }
   get("tape").replaceChildren(...tape.map(([id, textContent]) => {
     const item = element("li", { onclick: () => goToBox(id) });
@@ -67,7 +71,7 @@ function fit() {
   const [across, down] = [graph.clientWidth - 2, graph.clientHeight - 2];
   const whole = Math.min(across / width, down / height, parseFloat(getComputedStyle(graph).fontSize) / 11);
   const tallest = Math.max(...all(".node", svg).map((node) => node.getBBox().height));
-  const scale = whole >= 0.62 ? whole : Math.max(whole, Math.min(0.85, (down - 20) / (height * 0.85 > down * 1.3 ? tallest : height)));
+  const scale = whole >= 0.66 ? whole : Math.max(whole, Math.min(0.85, (down - 20) / (height * 0.85 > down * 1.3 ? tallest : height)));
   svg.style.width = `${width * scale}px`;
   show(now);
 }
@@ -76,15 +80,15 @@ function paint(canvas) {
   const [rows, pen] = [canvas.dataset.levels.split(" "), canvas.getContext("2d")];
   [canvas.width, canvas.height] = [rows[0].length, rows.length];
   rows.forEach((row, y) => [...row].forEach((level, x) => {
-    pen.fillStyle = colours[canvas.dataset.kind][level];
+    pen.fillStyle = colours.palettes[canvas.dataset.kind][level];
     pen.fillRect(x, y, 1, 1);
   }));
 }
 
 function atStep(section) {
-  const { active, receiver } = moments[now];
+  const { active, receiver, clock } = moments[now];
+  const { sums, known } = views[view];
   const past = moments.slice(0, now + 1);
-  const sums = Object.assign({}, ...past.map((moment) => moment.gradients));
   const read = new Set(past.slice(seed).filter((moment) => moment.receiver).map((moment) => moment.active));
   const toCome = new Set(moments.slice(now + 1, seed).map((moment) => moment.active));
   const waiting = (id) => toCome.has(id) && id !== active;
@@ -92,16 +96,16 @@ function atStep(section) {
   shrink(section, working);
 
   for (const node of all(".node", svg)) {
-    const [id, sum] = [node.id.split("_")[0], sums[node.id]];
+    const [id, sum] = [node.id.split("_")[0], sums[node.id]?.findLast(([at]) => at <= clock)];
     node.classList.toggle("waiting", waiting(id));
     node.classList.toggle("active", node.id === active);
     node.classList.toggle("receiver", id === receiver);
-    all(".gradient", node).forEach((line, i) => {
+    all(".grad", node).forEach((line, i) => {
       line.classList.toggle("unknown", !sum);
-      if (sum) line.textContent = sum.lines[i].replaceAll(" ", "\u00a0");
+      if (sum) line.textContent = sum[1][i].replaceAll(" ", "\u00a0");
     });
-    all("[id$=_done]", node).forEach((part) => part.classList.toggle("unknown", !sum?.done));
   }
+  for (const id in known) get(id).classList.toggle("pending", clock < known[id]);
   for (const edge of all(".edge", svg)) {
     const [, from, to] = edge.getAttribute("class").match(/from-([^_ ]+)\S* to-(\w+)/);
     edge.classList.toggle("waiting", waiting(to));
@@ -124,7 +128,7 @@ const chooser = get("weights");
 chooser.hidden = !weights.length;
 chooser.append(...weights.map(([name]) => element("option", { textContent: name })));
 chooser.onchange = () => {
-  enter(...weights[chooser.selectedIndex - 1].slice(1));
+  enter(0, weights[chooser.selectedIndex - 1][1]);
   chooser.selectedIndex = 0;
 };
 document.addEventListener("keydown", (event) => {
