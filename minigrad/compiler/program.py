@@ -141,8 +141,20 @@ class _Call(Op):
 
         replayed = self._recording.replay(call.inputs[:-1], evaluate)
         *inner, last = self._recording.records(self._slot, replayed, dict(call.edges))
-        for n, record in enumerate(inner, 1):
-            record.time, record.nbytes = call.time - 1 + n / (len(inner) + 1), record.out.nbytes
+
+        def moved(time: int) -> Any:
+            """From the recording's clock to within the one tick that this call took."""
+            return call.time - (last.time - time) / (last.time - self._recording._start)
+
+        def layers(calls: Any, outer: Any = None) -> Any:
+            if outer:
+                return *outer[:2], layers(calls, outer[2])
+            return calls and (calls[0], moved(calls[1]), layers(calls[2]))
+
+        call.calls = layers(last.calls, call.calls)
+        for record in inner:
+            record.time, record.calls = moved(record.time), layers(record.calls)
+            record.nbytes = record.out.nbytes
             record.tapes, record.consumed = call.tapes, call.consumed
         call.op, call.inputs, call.edges = last.op, last.inputs, last.edges
         return inner

@@ -116,6 +116,8 @@ class Recording:
                 self.refuse(
                     reasons.WRITES, type(slot) is not Slot or x._is_source or not x._stays_leaf
                 )
+        made = list(enumerate(self._nodes))[len(self.examples) :]
+        self._timing = {i: (x.time, x.calls) for i, x in made if x}  # for pictures of layers
         del self._nodes, self._inputs, self._known, self._frames
         return result
 
@@ -278,7 +280,8 @@ class Recording:
             record.out, record.inputs = replayed[0][step.slot], replayed[1][step.slot]
             record.edges = [(position, nodes[slot]) for position, slot in step.edges]
             record.op, record._requires_grad = step.function, step.requires_grad
-            record._hooks = record.retained = record.calls = None
+            record._hooks = record.retained = None
+            record.time, record.calls = self._timing[step.slot]
         return records
 
     def used(self, lookups: bool = True) -> set[int]:

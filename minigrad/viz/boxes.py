@@ -147,7 +147,7 @@ class Layout:
         lines += [says for kind, says in _KEY.items() if kind in kinds] + self.labels.key()
         if self._is_wrapped:
             lines.append("Read the rows in order. A grey tag stands for a box in an earlier row.")
-        width = 150 if self.direction == "LR" and len(self.ids) > 5 else 70
+        width = 150 if self.direction == "LR" and len(self.ids) > 5 else 85
         wrapped = [part for x in [" ".join(lines), *self.notes] for part in textwrap.wrap(x, width)]
         rows = [row(font(line, style.MUTED, 12), attributes='ALIGN="LEFT"') for line in wrapped]
         return rows + [labels.scale()] * self.labels.shaded

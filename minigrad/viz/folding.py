@@ -144,7 +144,8 @@ def _room(fold: Fold, shown: int) -> int:
         tiny = len(fold.ops) == 1 and all(text.is_small(x.value) for x in fold.ops[0].inputs)
         return _ROOMY * (tiny and shown <= 6)
     if fold.kind == "loop":
-        return _FULL if fold.is_stack else _ROOMY * (len(fold.items) <= 8)
+        short = len(fold.items) <= _ROOMY and len(fold.items) == len(fold.ops)
+        return _FULL if fold.is_stack and len(fold.repeats) <= _FULL else _ROOMY * short
     return (WHOLE if shown <= 3 else _ROOMY) * (fold.kind == "module")
 
 

@@ -26,20 +26,19 @@ _MOST_STEPS, _GRID = 10_000, 60
 
 def _path(loss: Callable[[Any], Any], way: Any, start: Any, steps: int) -> Any:
     if not isinstance(way, Optimizer):
-        points = np.array(value(way), float)
-        if points.ndim != 2 or points.shape[1] != 2 or not np.isfinite(points[:1]).any():
-            raise bad_value("A path", points.shape, "an optimizer, or points of shape (n, 2)")
-        return points
+        if np.shape(way)[1:] != (2,) or not np.isfinite(np.array(value(way))[:1]).any():
+            raise bad_value("A path", way, "an optimizer, or points of shape (n, 2)")
+        return np.array(value(way), float)
     if way._variables:
         raise bad_value("An optimizer", way, "one with no parameters yet, such as SGD(lr=0.1)")
     if np.shape(start) != (2,) or not np.isfinite(value(start)).all():
         raise bad_value("start", start, "two numbers, such as start=[-5, 1]")
     optimizer, w = copy.deepcopy(way), Variable(np.array(value(start), float))
-    points = [w.numpy()]
-    while len(points) <= steps and np.abs(points[-1]).max() < 1e30:
-        optimizer.apply_gradients([(grad(loss)(points[-1]), w)])
-        points.append(w.numpy())
-    return np.array(points)
+    path = [w.numpy()]
+    while len(path) <= steps and np.abs(path[-1]).max() < 1e30:
+        optimizer.apply_gradients([(grad(loss)(path[-1]), w)])
+        path.append(w.numpy())
+    return np.array(path)
 
 
 @np.errstate(all="ignore")
@@ -51,7 +50,10 @@ def _chart(loss: Callable[[Any], Any], ways: Mapping[str, Any], start: Any, step
 
     paths = {text.printable(name): _path(loss, way, start, steps) for name, way in ways.items()}
     # A path that blows up must not set the scale.
-    tame = [x if height(*x[-1]) <= height(*x[0]) else x[:3] for x in paths.values()]
+    reach = 3 * max(np.abs(x[0]).max() for x in paths.values()) + 3
+    tame = [
+        x if height(*x[-1]) <= height(*x[0]) else x[abs(x).max(1) < reach] for x in paths.values()
+    ]
     points = np.concatenate([x[np.isfinite(x).all(1)] for x in tame])
     margin = 0.2 * np.ptp(points, axis=0) + 0.05 * (np.ptp(points) or 1)
     xs, ys = np.linspace(points.min(0) - margin, points.max(0) + margin, _GRID).T

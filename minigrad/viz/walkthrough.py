@@ -12,7 +12,7 @@ from minigrad.viz.boxes import Layout
 from minigrad.viz.folding import Fold, fitted
 from minigrad.viz.graph import Box
 from minigrad.viz.page import section, tag
-from minigrad.viz.picture import to_svg
+from minigrad.viz.picture import Picture
 from minigrad.viz.steps import Numbers, Slide, Step
 
 _MOST_VIEWS = 40
@@ -88,8 +88,8 @@ def _view(layout: Layout, slides: Sequence[Slide], numbers: list[int]) -> dict[s
             known[f"a_{name}_w{row}"] = max(max(w.sums, default=0) for w in leaves)
         if box.time:
             tape.append([name, box.title])
-    picture = _NEEDLESS.sub("", to_svg(layout.digraph().source).partition("<svg")[2])
-    return {"picture": f"<svg{picture}", "tape": tape, "steps": steps, "sums": sums, "known": known}
+    picture = _NEEDLESS.sub("", Picture(layout.digraph(), "")._repr_svg_())
+    return {"picture": picture, "tape": tape, "steps": steps, "sums": sums, "known": known}
 
 
 def _views(whole: Layout, slides: Sequence[Slide]) -> list[dict[str, Any]]:
@@ -121,7 +121,10 @@ def parts(
         if (leaf := slides[number].moment.receiver) and leaf.kind == "leaf":
             weights.setdefault(leaf.name, number)
     colours = {"value": style.VALUE, "grad": style.GRADIENT, "palettes": shading.PALETTES}
-    data = json.dumps({"views": views, "weights": list(weights.items())[::-1], "colours": colours})
+    data = json.dumps(
+        {"views": views, "weights": list(weights.items())[::-1], "colours": colours},
+        ensure_ascii=False,
+    )
     data = data.replace("</", "<\\/").replace("<!", "\\u003c!")  # all that can end a script
     stage = _STAGE + tag("script", data, type="application/json", id="data")
     key = _KEY | {"folded": "a layer or loop: click to open, Esc to go back"} if views[1:] else _KEY

@@ -1,5 +1,6 @@
 """The small graphs that the picture tests share."""
 
+import warnings
 import xml.etree.ElementTree as ElementTree
 
 import numpy as np
@@ -25,6 +26,23 @@ def fan_out():
     c = a * b
     loss = c + a
     return mg.replay(loss)
+
+
+def forgetful_and_taped():
+    """The histories of three steps down w² from 3: with no zero_grad, and with a tape."""
+    w, v = mg.tensor(3.0, requires_grad=True), mg.Variable(3.0)
+    for_w, for_v = mg.optim.SGD([w], lr=0.1), mg.optim.SGD(0.1, momentum=0.5)
+    with mg.history("Forgetful") as forgetful, warnings.catch_warnings(action="ignore"):
+        for _ in range(3):
+            (w * w).backward()
+            for_w.step()
+    with mg.history("Taped") as taped:
+        for _ in range(3):
+            with mg.GradientTape() as tape:
+                loss = v * v
+            gradient = tape.gradient(loss, v)
+            for_v.apply_gradients([(gradient, v)])
+    return forgetful, taped
 
 
 def svg_of(picture):

@@ -1,4 +1,5 @@
 import gc
+import re
 import subprocess
 import sys
 import weakref
@@ -11,7 +12,7 @@ import pytest
 import minigrad as mg
 from minigrad import nn
 from minigrad.errors import RecordingError
-from minigrad.viz import text
+from minigrad.viz import picture, style, text
 from tests.viz.nets import HOSTILE, svg_of, texts, xor_net
 
 BOTH = pytest.mark.parametrize("see", [mg.draw, mg.replay])
@@ -128,7 +129,7 @@ def test_two_tensors_never_share_a_name():
 def test_large_tensors_are_summed_up_and_sparse_gradients_show_their_rows():
     table = mg.ones(100_000, 2, requires_grad=True)
     picture = mg.draw(mg.gather(table, [7, 3, 7]).sum())
-    assert {"100000×2", "mean 1", "2 of 100,000 rows", "row 3: 1 1", "row 7: 2 2"} <= set(
+    assert {"100000×2", "norm 447", "2 of 100,000 rows", "row 3: 1 1", "row 7: 2 2"} <= set(
         texts(picture)
     )
 
@@ -136,7 +137,7 @@ def test_large_tensors_are_summed_up_and_sparse_gradients_show_their_rows():
 def test_a_large_value_that_was_not_kept_is_not_shown_as_nan():
     w = mg.ones(100_000, requires_grad=True)
     loss = (w + 1).sum()
-    assert "mean 2" in texts(mg.draw(loss))  # worked out again, from w
+    assert "norm 632" in texts(mg.draw(loss))  # worked out again, from w
     w.data = w.data * 5
     picture = mg.draw(loss)
     assert texts(picture).count("large, so not kept") == 2
@@ -157,9 +158,16 @@ def test_any_shape_can_be_shown(see, shape, dtype):
     ("array", "lines"),
     [
         ([[1.0, -20.0], [0.5, 3.0]], ["1.0 -20.0", "0.5   3.0"]),
-        ([1.0, 1e-5, -0.0], ["1.00 1e-5 0.00"]),
+        ([1.0, 1e-5, -0.0], ["1 1e-5 0"]),
         ([1.5e-7, np.nan], ["1.5e-7 nan"]),
-        (123456.7, ["123457"]),
+        (123456.7, ["123456.7"]),
+        ([150, 0.6, 1.4], ["150.0 0.6 1.4"]),
+        ([150 + 1 / 3, 2 / 3, 4 / 3], ["150 0.67 1.3"]),
+        ([1.0004, 1.0], ["1.0004 1.0000"]),
+        (np.float32([0.1, 250.25]), ["0.10 250.25"]),
+        (1.0004, ["1.0004"]),
+        (1 + 1 / 3000, ["1.0003"]),
+        (1 / 3, ["0.3333"]),
         (1e300, ["1e300"]),
     ],
 )
@@ -185,24 +193,24 @@ def test_a_sequential_model_is_legible_in_a_notebook_and_on_a_slide(linear_layer
     width, height = size_of(picture)
     assert 13.5 * min(720 / width, 540 / height) > 9
     norm = np.linalg.norm(picture.gradients["model.0.weight"])
-    assert {f"norm {norm:.3g}", "64×64", "0 to 19"} <= set(texts(picture))
+    assert {f"{norm:.2g}", "20×64", "∂ weight"} <= set(texts(picture))
 
 
 def test_a_shortened_summary_still_counts_nans():
-    assert text.gist(np.array([np.nan, *range(9)]))[0].strip() == "1 nan or inf"
+    assert text.gist(np.array([np.nan, *range(9)])) == "1 nan or inf"
 
 
 def test_a_long_graph_is_wrapped_into_rows_that_read_downwards_and_lose_no_arrow():
     w = z = mg.tensor(0.5, requires_grad=True)
     for _ in range(30):
         z = z * w
-    picture = mg.draw(z)
+    picture = mg.draw(z, max_ops=30)
     graph = pygraphviz.AGraph(string=picture.digraph.source)
     arrows = sorted((tail.partition("_")[0], head) for tail, head in graph.edges())
     assert arrows == sorted((tail, f"n{i + 1}") for i in range(30) for tail in ("n0", f"n{i}"))
     heights = {line.text: float(line.get("y")) for line in svg_of(picture).iterfind(".//{*}text")}
     assert heights["= w · w"] < heights["= t14 · w"] < heights["= t29 · w"]
-    assert size_of(picture)[0] < 1000 < 3000 < size_of(mg.draw(z, direction="LR"))[0]
+    assert size_of(picture)[0] < 1000 < 3000 < size_of(mg.draw(z, max_ops=30, direction="LR"))[0]
 
 
 def test_the_copy_that_ends_a_recorded_gradient_is_not_shown():
@@ -222,6 +230,35 @@ def test_a_copy_of_a_named_tensor_is_shown():
     assert "twin = copy(h)" in str(mg.draw(twin))
 
 
+def test_an_array_goes_by_its_own_name_and_never_by_that_of_an_equal_one():
+    W, targets, h = mg.ones(2, 2, requires_grad=True), np.zeros(2), np.zeros(2)
+    assert "t1 = h @ W" in str(mg.draw(((h @ W) - targets).sum()))
+    h = h @ W  # now only `targets` holds those numbers
+    rows = str(mg.draw((h - targets).sum()))
+    assert "h = c1 @ W" in rows and "= h − targets" in rows
+
+
+def test_a_mac_is_given_one_font_and_its_svg_names_them_all(monkeypatch):
+    given, lay_out = [], pygraphviz.AGraph
+    drawing = mg.draw(mg.tensor(1.0, requires_grad=True) * 2)
+    drawing._repr_svg_()
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(
+        pygraphviz, "AGraph", lambda string: given.append(string) or lay_out(string)
+    )
+    fonts = {line.get("font-family") for line in svg_of(drawing).iterfind(".//{*}text")}
+    assert set(re.findall(r'(?:FACE|fontname)="(.*?)"', given[0])) == {"Helvetica", "Menlo"}
+    assert fonts == {style.SANS, style.MONO}
+
+
+def test_graphs_and_pages_need_only_a_function_from_dot_to_svg(monkeypatch):
+    given, real = [], picture.to_svg
+    loss = nn.Linear(8, 8)(mg.ones(8, 8)).sum()
+    monkeypatch.setattr(picture, "to_svg", lambda dot, *rest: given.append(dot) or real(dot))
+    mg.draw(loss)._repr_svg_(), mg.replay(loss).html()
+    assert len(given) == 3  # the drawing, the replay, and the inside of its layer
+
+
 def test_a_constant_tensor_goes_by_its_name():
     table, scale = mg.tensor([1.0, 2.0]), mg.constant(3.0)
     loss = (table * mg.ones(2, requires_grad=True)).sum() * scale
@@ -234,15 +271,15 @@ def test_thousands_of_ops_are_folded_and_all_count(shape):
     terms = [w * mg.tensor(2.0, requires_grad=True) for _ in range(3000)]
     picture = mg.draw(sum(terms) if shape == "deep" else np.stack(terms).sum())
     assert picture.gradients["w"] == 6000
-    assert any(line.startswith("Folded: the last 12 of") for line in texts(picture))
-    assert len(picture.values) < 50
+    assert {"3,000 × multiply", "∂ 3,001 weights"} <= set(texts(picture))
+    assert len(texts(picture)) < 100
 
 
 def test_a_thicket_of_long_arrows_is_cut_down_and_every_box_stays_connected():
     w = z = mg.tensor(0.5, requires_grad=True)
     for _ in range(100):
         z = z * w
-    picture = mg.draw(z, direction="TB")
+    picture = mg.draw(z, max_ops=100, direction="TB")
     arrows = len(svg_of(picture).findall(".//*[@class='node']/../{*}g")) - 101
     assert 100 <= arrows < 120
     assert picture.notes[0].startswith(f"Cut down: {200 - arrows} long arrows")
@@ -251,7 +288,9 @@ def test_a_thicket_of_long_arrows_is_cut_down_and_every_box_stays_connected():
 def test_one_op_with_many_inputs_is_cut_down():
     leaves = [mg.tensor(1.0, requires_grad=True) for _ in range(60)]
     picture = mg.draw(np.stack(leaves).sum(), max_ops=2)
-    assert picture.notes == [f"Cut down: {60 - len(picture.values) + 2} inputs not drawn."]
+    assert picture.notes == [
+        f"Cut down: {62 - len(str(picture).splitlines()[1:-1])} inputs not drawn."
+    ]
 
 
 @pytest.mark.parametrize(
@@ -310,6 +349,7 @@ def test_mistakes_get_teaching_errors(see):
         (lambda: see(unwatched, tape), "watched none"),
         (lambda: see(taped, "tape"), "GradientTape"),
         (lambda: see(w * w, max_ops=0), "max_ops"),
+        (lambda: see(w * w, depth=-1), "depth"),
         (lambda: see(w * w, direction="up"), "direction"),
     ]:
         with pytest.raises(mg.MinigradError, match=message):
@@ -329,7 +369,7 @@ w = mg.ones(3, 1, requires_grad=True)
 with mg.history() as h:
     loss = mg.gather(w, [0]).sum()
     loss.backward()
-str(h), str(mg.explain(w)), str(mg.replay(loss)), str(mg.draw_rows(w))
+h.html(), str(mg.explain(w)), str(mg.replay(loss)), str(mg.draw_rows(w))
 assert not {"matplotlib", "graphviz", "pygraphviz"} & set(sys.modules)
 for picture in mg.draw(loss), mg.replay(loss).frames[0], h.plot(), mg.draw_rows(w):
     picture.save("picture.png")

@@ -1,3 +1,5 @@
+import weakref
+
 import pytest
 from matplotlib.figure import Figure
 
@@ -148,3 +150,74 @@ def test_an_assigned_gradient_is_not_said_to_add_up():
     with mg.history() as h:
         (w.grad,) = mg.autograd.grad(w * w, [w])
     assert h.plot().axes[0].get_title("left") == "Gradient of w: it is put in .grad"
+
+
+def test_a_loop_that_clears_every_step_is_not_said_to_add_up():
+    w = mg.nn.Parameter(1.0)
+    with mg.history() as h:
+        for _ in range(3):
+            (w * w).backward()
+            w.grad = None
+    assert "adds up" not in h.plot().axes[0].get_title("left")
+    assert "adds up" in backward_loop().plot().axes[0].get_title("left")
+
+
+def test_a_pile_always_adds_up_to_grad():
+    w = mg.nn.Parameter([1.0, 2.0])
+    optimizer = mg.optim.SGD([w], lr=0.01)
+    (w * 7).sum().backward()
+    with mg.history() as h, pytest.warns(mg.StaleGradientWarning):
+        for _ in range(4):
+            for _ in range(3):
+                (w * w).sum().backward()
+            mg.nn.utils.clip_grad_norm_([w], 1.0)
+            optimizer.apply_gradients([(w.grad / 2, w)])
+    for event in h.events:
+        change = event.changes[w]
+        assert len(change.pile) <= 5
+        assert sum(part.numbers for part in change.pile) == pytest.approx(change.held.numbers)
+    assert [e.changes[w].stale for e in h.events if e.optimizer] == [False, True, True, True]
+
+
+def test_the_page_says_when_an_optimizer_only_collects_and_when_it_is_flushed():
+    v, optimizer = mg.Variable(1.0), mg.optim.SGD(0.5, gradient_accumulation_steps=2)
+    with mg.history() as h:
+        for gradient in 2.0, 4.0, 8.0:
+            optimizer.apply_gradients([(gradient, v)])
+        optimizer.flush()
+    assert [event.changes[v].after.element for event in h.events] == [1, -0.5, -0.5, -4.5]
+    assert "call 1 of 2, so nothing moves yet" in h.html()
+
+
+def test_a_very_long_history_is_bounded_and_says_what_it_left_out():
+    w = mg.tensor(1.0, requires_grad=True)
+    optimizer = mg.optim.SGD([w], lr=0.001)
+    with mg.history() as h:
+        for _ in range(1000):
+            optimizer.zero_grad()
+            (w * w).backward()
+            optimizer.step()
+    assert (len(h.events), h.count, h.events[-1].number) == (1100, 3000, 3000)
+    assert "2,940 more events" in str(h)
+    page = h.html()
+    assert len(page) < 100_000 and "Shown: 80 of 3,000" in page and "Left out: 2,920" in page
+    assert f"{0.998**1000:.4g}" in page
+
+
+def test_it_keeps_no_graph_and_follows_a_bounded_number_of_tensors():
+    with mg.history() as h:
+        loss = sum(mg.tensor(1.0, requires_grad=True) for _ in range(600))
+        record = weakref.ref(loss._record)
+        loss.backward(retain_graph=True)
+        loss = None
+        locals()  # refreshes Python's own copy of the variables
+        assert record() is None
+    assert len(h.names) == 500 and "first 500 tensors" in h.html() and "492 more" in h.html()
+
+
+def test_code_with_no_source_still_gets_a_page(tmp_path):
+    w = mg.tensor(1.0, requires_grad=True)
+    with mg.history() as h:
+        exec(compile("(w * w).backward()", "<stdin>", "exec"), {"w": w})
+    assert "<code>backward</code>" in h.save(tmp_path / "loop.html").read_text("utf-8")
+    assert h.save(tmp_path / "loop.txt").read_text("utf-8") == f"{h}\n"

@@ -94,7 +94,29 @@ def test_a_long_graph_is_folded_and_still_ends_at_the_true_gradient():
     w = mg.tensor(1.0, requires_grad=True)
     steps = mg.replay(sum([w * 2 for _ in range(1000)]))
     assert str(steps).startswith("Folded") and str(steps).count("∂out/∂w = 2000") == 1
-    assert "1,988 earlier ops" in steps.html()
+    assert "1,000 × multiply" in steps.html() and steps[-1].total == 2000
+
+
+def test_a_bias_that_only_gains_an_axis_has_no_copies():
+    step = mg.replay((mg.ones(1, 3) + mg.zeros(3, requires_grad=True)).sum())[-1]
+    assert step.notes == [] and "sum over" not in str(step)
+
+
+def test_a_small_difference_is_not_rounded_away():
+    assert "1.0004 − 1" in mg.replay(mg.tensor(1.0004, requires_grad=True) - 1).frames[
+        0
+    ].digraph.source.replace("\xa0", " ")
+
+
+def test_a_running_sum_is_not_called_the_sum_of_all():
+    assert not any("sum of" in line for frame in fan_out().frames for line in texts(frame))
+
+
+def test_frames_replace_those_of_an_earlier_run(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    fan_out().save_frames(tmp_path, format="dot")
+    files = mg.replay(mg.tensor(1.0, requires_grad=True) * 2).save_frames(tmp_path, format="dot")
+    assert sorted(tmp_path.iterdir()) == [*files, tmp_path / "notes.txt"] and len(files) == 4
 
 
 def test_frames_hold_still_and_fill_in(tmp_path):
