@@ -162,13 +162,11 @@ def show(picture: Any, name: str) -> None:
     """Display a picture in a notebook. Anywhere else, print its text, save it and say where.
 
     Args:
-        picture: From `draw`, `replay`, `draw_rows`, `history` or its `plot`, or `new_axes`.
+        picture: Any of minigrad's pictures, charts and pages, or axes from `new_axes`.
         name: The file's name, without an ending. It goes under `minigrad-pictures`.
     """
     as_text = None if isinstance(picture, Axes) else picture
-    if isinstance(picture, viz.History):
-        picture = picture.plot()
-    elif isinstance(picture, Axes):
+    if isinstance(picture, Axes):
         if picture.get_legend_handles_labels()[1]:
             picture.figure.legend(loc="outside lower center", ncols=4, frameon=False)
         picture = picture.figure
@@ -177,7 +175,7 @@ def show(picture: Any, name: str) -> None:
         return
     if as_text is not None:
         print(as_text, end="\n\n")
-    is_page = isinstance(picture, viz.Replay)
+    is_page = isinstance(picture, viz.Replay | viz.History | viz.LoopPage)
     with tempfile.TemporaryDirectory() as scratch:
         draft = picture.save(Path(scratch, name + (".html" if is_page else ".png")))
         try:

@@ -148,6 +148,7 @@ _NOTES: dict[str, Callable[[Site, Pairs], None]] = {
     "zero_grad": _cleared,
     "step": _stepped,
     "apply_gradients": _stepped,
+    "flush": lambda site, pairs: None,  # its gradients were noted when they were handed over
     "update": _updated_by_hand,
     "grad assigned": _assigned,
     "grad edited": lambda site, pairs: _added(site, pairs, "edited"),

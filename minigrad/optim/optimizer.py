@@ -148,7 +148,9 @@ class Optimizer(Grouped):
 
     def flush(self) -> None:
         """Under `gradient_accumulation_steps`, update now with whatever has been accumulated."""
-        self._update_from(self._pending, 1)
+        self._update_from(pending := self._pending, 1)
+        if pending.count:
+            announce("flush", list(zip(self._variables, pending.result())), self)
 
     def _update_from(self, pending: GradientAccumulator, needed: int) -> None:
         if pending.count < needed:

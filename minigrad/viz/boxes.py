@@ -42,11 +42,16 @@ class Layout:
     """Draws some of a trace's ops and folds, finished or at any moment of its replay."""
 
     def __init__(
-        self, trace: Trace, units: Sequence[Unit], direction: str | None, in_steps: bool = False
+        self,
+        trace: Trace,
+        units: Sequence[Unit],
+        direction: str | None,
+        in_steps: bool = False,
+        inside: str = "",
     ) -> None:
         if direction not in (None, "LR", "TB"):
             raise bad_value("direction", direction, "'LR' (left to right) or 'TB' (top to bottom)")
-        self.trace, self.view, self._in_steps = trace, View(units), in_steps
+        self.trace, self.view, self._in_steps = trace, View(units, inside), in_steps
         boxes = self.view.boxes
         self.ids = {box: f"n{i}" for i, box in enumerate(boxes)}
         depth: dict[Box, int] = {}

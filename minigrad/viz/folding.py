@@ -26,7 +26,7 @@ Unit: TypeAlias = "Box | Fold"
 
 @dataclass(eq=False, repr=False)
 class Fold:
-    """Layers and functions are minigrad's own. Modules are the learner's, or hold other layers."""
+    """A "layer" is a call of minigrad's own, and a "module" one of the learner's."""
 
     name: str
     about: str
@@ -122,10 +122,8 @@ def with_calls(ops: Sequence[Box], calls: dict[int, tuple[int, Fold]]) -> list[U
         while waiting and waiting[-1] < op.time:
             end, fold = calls[waiting.pop()]
             outer = inside[-1][1]
-            if fold.name:  # a module
-                outer.kind = "module"
-            elif outer.kind == "layer":  # Conv2d's call of conv2d needs no box of its own
-                continue
+            if not (fold.name or outer.items) and outer.kind == "layer" and end == inside[-1][0]:
+                continue  # Conv2d's call of conv2d needs no box of its own
             fold.name = fold.name or fold.about
             outer.items.append(fold)
             inside.append((end, fold))
@@ -140,13 +138,13 @@ def _opened(units: list[Unit], chosen: Sequence[Unit]) -> list[Unit]:
 
 def _room(fold: Fold, shown: int) -> int:
     """The most boxes that there may be once it is open, for it to be opened unasked."""
-    if fold.kind == "layer":
+    if fold.kind == "layer" and not all(isinstance(item, Fold) for item in fold.items):
         tiny = len(fold.ops) == 1 and all(text.is_small(x.value) for x in fold.ops[0].inputs)
         return _ROOMY * (tiny and shown <= 6)
     if fold.kind == "loop":
         short = len(fold.items) <= _ROOMY and len(fold.items) == len(fold.ops)
         return _FULL if fold.is_stack and len(fold.repeats) <= _FULL else _ROOMY * short
-    return (WHOLE if shown <= 3 else _ROOMY) * (fold.kind == "module")
+    return (WHOLE if shown <= 3 else _ROOMY) * (fold.kind != "stretch")
 
 
 def fitted(units: list[Unit], depth: int | None = None, max_ops: int | None = None) -> list[Unit]:
@@ -184,7 +182,7 @@ class View:
         drawn_as: For each tensor that is in view, the box that it is in.
     """
 
-    def __init__(self, units: Sequence[Unit]) -> None:
+    def __init__(self, units: Sequence[Unit], inside: str) -> None:
         self.boxes: list[Box] = []
         self.folds: dict[Box, Fold] = {}
         self.drawn_as: dict[Box, Box] = {}
@@ -197,6 +195,9 @@ class View:
                 self._add_fold(unit, list(used))
             else:
                 self._add(replace(unit), [unit], unit.inputs)
+        for box in self.boxes if inside else ():  # in a module, its own name goes without saying
+            box.within = f"{box.within}.".removeprefix(f"{inside}.")[:-1]
+            box.name = box.name.removeprefix(f"{inside}.") if "." in inside else box.name
 
     def _add(self, box: Box, members: Sequence[Box], inputs: Sequence[Box]) -> None:
         for source in dict.fromkeys(inputs):

@@ -57,7 +57,7 @@ def weights(box: Box) -> list[tuple[str, list[Box]]]:
     """The rows for the leaves that are folded into it."""
     if len(box.weights) > _MOST_WEIGHTS:
         return [(f"{len(box.weights):,} weights", box.weights)]
-    return [(text.printable(w.name.removeprefix(f"{box.name}."), 20), [w]) for w in box.weights]
+    return [(text.printable(w.name.rpartition(f"{box.name}.")[2], 20), [w]) for w in box.weights]
 
 
 class Labels:

@@ -11,7 +11,7 @@ from minigrad.engine.tensor import Tensor
 from minigrad.errors import seeing as mistakes
 from minigrad.viz import text
 
-UPDATES = ("step", "apply_gradients", "update")
+UPDATES = ("step", "apply_gradients", "flush", "update")
 RETURNS = ("tape.gradient", "autograd.grad")
 FIRST, LAST = 1000, 100  # the events that are kept
 _WHOLE, _MOST_PARTS = 3, 5

@@ -21,6 +21,7 @@ _TITLES = {
     "zero_grad": "empties .grad",
     "step": "reads .grad, and clears nothing",
     "apply_gradients": "is handed the gradients",
+    "flush": "updates with what the optimizer has collected",
     "update": "writes new weights by hand",
     "grad assigned": "replaces what .grad held",
     "grad edited": "changes what .grad holds",

@@ -32,7 +32,7 @@ class Recorder(Log):
             raise mistakes.history_open()
         self._piles: dict[Tensor, Sequence[Part]] = {}
         self._returned: dict[Tensor, Sequence[Part]] = {}
-        self._before: dict[Tensor, Reading] = {}
+        self._before: dict[Tensor, Reading | None] = {}
         self._by: Any = None
         ledger.readers.set((*ledger.readers.get(), self._hear))
         listeners.insert(0, self._hear_first)
@@ -92,7 +92,7 @@ class Recorder(Log):
                 recent.changes.update(changes)
                 return
         self.count += 1
-        about = _about(optimizer) if optimizer else ("", "")
+        about = _about(optimizer, kind) if optimizer else ("", "")
         self.events.append(Event(kind, sites.describe(site), changes, line, self.count, *about))
         if len(self.events) > log.FIRST + log.LAST:
             del self.events[log.FIRST]
@@ -124,6 +124,7 @@ class Recorder(Log):
         place, moments = self.places.get(tensor), {}
         after = None if place is None else log.read(peek(tensor), place)
         before = self._before.get(tensor, after) if kind in UPDATES and after else after
+        self._before[tensor] = after
         for name, x in optimizer._states[optimizer._variables[tensor]].items() if optimizer else ():
             if isinstance(x, np.ndarray | np.floating | float) and np.shape(x) == tensor.shape:
                 moments[text.printable(name)] = log.read(np.asarray(x), place).numbers
@@ -147,10 +148,10 @@ def _left_over(tensor: Tensor, held: Reading | None, added: Reading | None) -> l
     return [Part(held.element - element, held.numbers - numbers, "from before", used=used)]
 
 
-def _about(optimizer: Any) -> tuple[str, str]:
+def _about(optimizer: Any, kind: str) -> tuple[str, str]:
     """An optimizer's name, and what it does to the gradients that it is given."""
     name, remarks = text.printable(type(optimizer).__name__), []
-    if every := optimizer.gradient_accumulation_steps:
+    if (every := optimizer.gradient_accumulation_steps) and kind != "flush":
         count = optimizer._pending.count or every
         then = "so it updates with their mean" if count == every else "so nothing moves yet"
         remarks.append(f"{name} keeps its own total. This is call {count} of {every}, {then}.")

@@ -97,7 +97,7 @@ def _views(whole: Layout, slides: Sequence[Slide]) -> list[dict[str, Any]]:
     trace, views = whole.trace, list[Any]()
     waiting: list[Any] = [(None, "", "Whole graph", None)]
     for fold, node, name, parent in waiting:  # which grows as we go
-        layout = Layout(trace, fitted(fold.opened), whole.direction, True) if fold else whole
+        layout = Layout(trace, fitted(fold.opened), whole.direction, True, name) if fold else whole
         numbers = route(layout, slides, not fold)
         if fold:
             views[parent]["opens"][node] = len(views)

@@ -119,10 +119,10 @@ def test_call_outs_are_marked_on_the_slider(page):
 
 
 def test_a_click_opens_a_box_and_a_reload_keeps_the_place(page, tmp_path):
-    path = models.seen(mg.replay, models.transformer(2)).save(tmp_path / "gpt.html")
+    path = models.seen(mg.replay, models.transformer()).save(tmp_path / "gpt.html")
     page.goto(path.as_uri())
     page.click(".node >> text='model.blocks.1'")
-    page.click(".node >> text='model.blocks.1.attention'")
+    page.click(".node >> text='attention'")
     page.keyboard.press("End")
     before = page.inner_text("#path"), page.inner_text("section.shown")
     page.reload()

@@ -3,7 +3,7 @@
 const { views, weights, colours } = JSON.parse(get("data").textContent);
 const graph = get("graph");
 const element = (name, properties) => Object.assign(document.createElement(name), properties);
-let svg, moments, seed;
+let svg, moments, seed, usualHeight = 0;
 
 // Show a view, at the first of its steps that is not before the section with this number.
 function enter(number, from) {
@@ -53,9 +53,9 @@ function goToBox(id) {
   if (step !== undefined) go(step);
 }
 
-// The working gets the room of its tallest step, so that nothing jumps. The graph gets the rest.
+// The working gets the room of its tallest step, up to a limit, so that the page holds still.
 function fit() {
-  working.style.height = "";
+  working.style.height = working.style.maxHeight = "";
   route[now].classList.remove("shown");
   const heights = route.map((section) => {
     section.classList.add("shown");
@@ -64,16 +64,22 @@ function fit() {
     section.classList.remove("shown");
     return height;
   });
-  working.style.height = `${Math.max(...heights) + 1}px`;
-  // Scroll rather than shrink the numbers past reading, but keep the tallest box whole.
-  svg.style.width = "0";
-  const { width, height } = svg.viewBox.baseVal;
-  const [across, down] = [graph.clientWidth - 2, graph.clientHeight - 2];
-  const whole = Math.min(across / width, down / height, parseFloat(getComputedStyle(graph).fontSize) / 11);
-  const tallest = Math.max(...all(".node", svg).map((node) => node.getBBox().height));
-  const scale = whole >= 0.66 ? whole : Math.max(whole, Math.min(0.85, (down - 20) / (height * 0.85 > down * 1.3 ? tallest : height)));
-  svg.style.width = `${width * scale}px`;
+  usualHeight = Math.max(...heights) + 1;
   show(now);
+}
+
+// A step that is too full for that takes room from the graph, which gets the rest.
+function share(section) {
+  working.style.height = working.style.maxHeight = `${usualHeight}px`;
+  shrink(section, working);
+  const needed = Math.min(working.scrollHeight + 2, 0.6 * innerHeight);
+  if (needed > usualHeight + 2) working.style.height = working.style.maxHeight = `${needed}px`;
+  // Scroll rather than shrink the numbers past reading, but keep the tallest box whole.
+  const { width, height } = svg.viewBox.baseVal;
+  const [across, down] = [graph.offsetWidth - 2, graph.offsetHeight - 2];
+  const whole = Math.min(across / width, down / height, parseFloat(getComputedStyle(graph).fontSize) / 11);
+  const tallest = height * 0.7 < down - 20 ? height : Math.max(...all(".node", svg).map((node) => node.getBBox().height));
+  svg.style.width = `${width * (whole >= 0.66 ? whole : Math.max(whole, Math.min(0.85, (down - 20) / tallest)))}px`;
 }
 
 function paint(canvas) {
@@ -93,7 +99,7 @@ function atStep(section) {
   const toCome = new Set(moments.slice(now + 1, seed).map((moment) => moment.active));
   const waiting = (id) => toCome.has(id) && id !== active;
   all("canvas", section).forEach(paint);
-  shrink(section, working);
+  share(section);
 
   for (const node of all(".node", svg)) {
     const [id, sum] = [node.id.split("_")[0], sums[node.id]?.findLast(([at]) => at <= clock)];
