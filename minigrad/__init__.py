@@ -16,12 +16,17 @@ from minigrad import autograd, functions, losses, nn, optim
 from minigrad.calculus import grad, hessian, jacobian, jvp, value_and_grad
 from minigrad.custom import primitive
 from minigrad.engine.creation import (
+    arange,
     constant,
     convert_to_tensor,
+    eye,
     manual_seed,
     ones,
     rand,
+    randint,
     randn,
+    randn_like,
+    randperm,
     stop_gradient,
     tensor,
     zeros,
@@ -37,6 +42,7 @@ from minigrad.errors.lacking import lacking as _lacking
 from minigrad.functions import *  # noqa: F403
 from minigrad.gradcheck import gradcheck
 from minigrad.nn import Module
+from minigrad.nn.functional import flatten
 from minigrad.nn.tensorflow_names import add_n, clip_by_global_norm, clip_by_value, one_hot
 from minigrad.optim import GradientAccumulator
 
@@ -44,31 +50,28 @@ if TYPE_CHECKING:
     from minigrad import datasets as datasets
     from minigrad.compiler import compile as compile
     from minigrad.run.imports import redirect as redirect
-    from minigrad.spellings import *  # noqa: F403
     from minigrad.viz import draw, draw_paths, draw_rows, explain, history, replay
 
 __version__ = "0.1.0"
 
 __all__ = [
     "GradientAccumulator", "GradientTape", "IndexedSlices", "MinigradError", "Module",
-    "NaNGradientWarning", "StaleGradientWarning", "Tensor", "Variable", "add_n", "autograd",
-    "clip_by_global_norm", "clip_by_value", "constant", "convert_to_tensor", "draw", "draw_paths",
-    "draw_rows", "enable_grad", "explain", "float32", "float64", "grad", "gradcheck", "hessian",
-    "history", "int32", "int64", "jacobian", "jvp", "losses", "manual_seed", "nn", "no_grad",
-    "one_hot", "ones", "optim", "primitive", "rand", "randn", "replay", "stop_gradient", "tensor",
-    "value_and_grad", "zeros",
+    "NaNGradientWarning", "StaleGradientWarning", "Tensor", "Variable", "add_n", "arange",
+    "autograd", "clip_by_global_norm", "clip_by_value", "constant", "convert_to_tensor", "draw",
+    "draw_paths", "draw_rows", "enable_grad", "explain", "eye", "flatten", "float32", "float64",
+    "grad", "gradcheck", "hessian", "history", "int32", "int64", "jacobian", "jvp", "losses",
+    "manual_seed", "nn", "no_grad", "one_hot", "ones", "optim", "primitive", "rand", "randint",
+    "randn", "randn_like", "randperm", "replay", "stop_gradient", "tensor", "value_and_grad",
+    "zeros",
 ]  # fmt: skip
 __all__ += functions.__all__
 
-# Left out of `__all__`, or `from minigrad import *` would replace `float`.
-_SPELLINGS = [
-    "allclose", "arange", "as_tensor", "clamp", "double", "equal", "eye", "flatten", "float",
-    "from_numpy", "long", "pow", "randint", "randn_like", "randperm",
-]  # fmt: skip
+# Left out of `__all__`, or `from minigrad import *` would replace Python's own.
+float, double, long, pow = float32, float64, int64, functions.pow
 
 
 def __getattr__(name: str) -> Any:
-    """Pictures, data sets and other spellings load on first use, so that importing stays quick."""
+    """Pictures and data sets load on first use, so that importing stays quick."""
     if name in ("draw", "draw_paths", "draw_rows", "explain", "history", "replay"):
         return getattr(import_module("minigrad.viz"), name)
     if name == "redirect":
@@ -77,10 +80,8 @@ def __getattr__(name: str) -> Any:
         return import_module(f"minigrad.{name}")
     if name == "compile":  # which is not in `__all__` either, as it would hide Python's own
         return import_module("minigrad.compiler").compile
-    if name in _SPELLINGS:
-        return getattr(import_module("minigrad.spellings"), name)
     raise _lacking("minigrad", name)
 
 
 def __dir__() -> list[str]:
-    return sorted([*__all__, *_SPELLINGS, "compile", "datasets", "redirect"])
+    return sorted([*__all__, "compile", "datasets", "redirect"])

@@ -35,15 +35,15 @@ from minigrad.ops import einsum as einsums
 from minigrad.ops.op import Op
 
 __all__ = [
-    "abs", "add", "argmax", "argmin", "broadcast_to", "cast", "cat", "clip", "concat",
-    "concatenate", "cos", "cumsum", "diag", "divide", "dot", "einsum", "erf", "exp", "expand_dims",
-    "flip", "full", "gather", "linspace", "log", "log1p", "log_softmax", "logsumexp", "matmul",
-    "max", "maximum", "mean", "min", "minimum", "moveaxis", "multiply", "norm", "ones_like",
-    "outer", "pad", "power", "prod", "reduce_max", "reduce_mean", "reduce_min", "reduce_sum",
-    "relu", "repeat", "reshape", "roll", "scatter_nd", "sigmoid", "sign", "sin", "softmax",
-    "softplus", "sort", "sqrt", "square", "squeeze", "stack", "std", "subtract", "sum", "swapaxes",
-    "take", "take_along_axis", "tan", "tanh", "tensordot", "tile", "trace", "transpose", "tril",
-    "triu", "var", "where", "zeros_like",
+    "abs", "add", "allclose", "argmax", "argmin", "broadcast_to", "cast", "cat", "clamp", "clip",
+    "concat", "concatenate", "cos", "cumsum", "diag", "divide", "dot", "einsum", "equal", "erf",
+    "exp", "expand_dims", "flip", "full", "gather", "linspace", "log", "log1p", "log_softmax",
+    "logsumexp", "matmul", "max", "maximum", "mean", "min", "minimum", "moveaxis", "multiply",
+    "norm", "ones_like", "outer", "pad", "power", "prod", "reduce_max", "reduce_mean", "reduce_min",
+    "reduce_sum", "relu", "repeat", "reshape", "roll", "scatter_nd", "sigmoid", "sign", "sin",
+    "softmax", "softplus", "sort", "sqrt", "square", "squeeze", "stack", "std", "subtract", "sum",
+    "swapaxes", "take", "take_along_axis", "tan", "tanh", "tensordot", "tile", "trace", "transpose",
+    "tril", "triu", "var", "where", "zeros_like",
 ]  # fmt: skip
 
 P = ParamSpec("P")
@@ -100,18 +100,19 @@ tanh = _unary(elementwise.TANH, "The hyperbolic tangent of each element.")
 
 add = _binary(elementwise.ADD, "`x + y`.")
 divide = _binary(elementwise.DIVIDE, "`x / y`.")
+equal = _binary(elementwise.EQUAL, "`x == y`, for each element.")
 matmul = _binary(products.MATMUL, "The matrix product, `x @ y`.")
 maximum = _binary(elementwise.MAXIMUM, "The larger of each pair. A tie gives each half.")
 minimum = _binary(elementwise.MINIMUM, "The smaller of each pair. A tie gives each half.")
 multiply = _binary(elementwise.MULTIPLY, "`x * y`.")
-power = _binary(elementwise.POWER, "`x ** y`.")
+power = pow = _binary(elementwise.POWER, "`x ** y`.")
 subtract = _binary(elementwise.SUBTRACT, "`x - y`.")
 
 argmax = _of_tensor(no_gradient.argmax)
 argmin = _of_tensor(no_gradient.argmin)
 broadcast_to = _of_tensor(shapes.broadcast_to)
 cast = _of_tensor(elementwise.astype)
-clip = _of_tensor(elementwise.clip)
+clip = clamp = _of_tensor(elementwise.clip)
 concatenate = concat = cat = _of_tensor(shapes.concatenate, convert=False)
 cumsum = _of_tensor(cumulative.cumsum)
 diag = _of_tensor(selecting.diag)
@@ -173,6 +174,11 @@ def reduce_max(input_tensor: Any, axis: Any = None, keepdims: bool = False) -> T
 def reduce_min(input_tensor: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
     """TensorFlow's name for `min`."""
     return min(input_tensor, axis, keepdims=keepdims)
+
+
+def allclose(x: Any, y: Any, *limits: Any, **named: Any) -> bool:
+    """Whether each element of `x` is near that of `y`. The other arguments are NumPy's."""
+    return np.allclose(_tensor(x), _tensor(y), *limits, **named)
 
 
 def zeros_like(x: Any, dtype: Any = None, *, requires_grad: bool = False) -> Tensor:

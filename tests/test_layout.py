@@ -22,7 +22,7 @@ LAYERS = [
     "engine",
     "autograd calculus custom functions gradcheck namespaces",
     "losses nn optim",
-    "compiler spellings tensorflow torch viz",
+    "compiler tensorflow torch viz",
     "classroom run",
     "__init__ __main__ cli datasets demo lessons",
 ]

@@ -6,20 +6,19 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-import minigrad as tf
-import minigrad as torch
+import minigrad as mg
 from minigrad import nn
 from tests.optim.recipes import weights_of
 
 X = np.random.default_rng(0).normal(size=(12, 3))
 Y = np.arange(12) % 2
 BATCHES = [(X[i : i + 4], Y[i : i + 4]) for i in (0, 4, 8)]
-loss_object = tf.losses.SparseCategoricalCrossentropy(from_logits=True)
+loss_object = mg.losses.SparseCategoricalCrossentropy(from_logits=True)
 criterion = nn.CrossEntropyLoss()
 
 
 def new_model():
-    torch.manual_seed(0)
+    mg.manual_seed(0)
     return nn.Sequential(nn.Linear(3, 2))
 
 
@@ -32,7 +31,7 @@ def after_one_step(lr):
 
 
 def tape_gradients(model, x, y):
-    with tf.GradientTape() as tape:
+    with mg.GradientTape() as tape:
         logits = model(x, training=True)
         loss_value = loss_object(y_true=y, y_pred=logits)
     return tape.gradient(loss_value, model.trainable_weights)
@@ -40,9 +39,9 @@ def tape_gradients(model, x, y):
 
 class TestWhereIsZeroGradInKeras:
     def test_a_tape_stores_nothing_while_backward_adds(self):
-        w = torch.tensor(3.0, requires_grad=True)
+        w = mg.tensor(3.0, requires_grad=True)
         for passes in (1, 2):
-            with tf.GradientTape() as tape:
+            with mg.GradientTape() as tape:
                 loss = w * w
             assert tape.gradient(loss, w).numpy() == 6
             (w * w).backward()
@@ -51,23 +50,23 @@ class TestWhereIsZeroGradInKeras:
     def test_pytorch_sums_into_grad(self):
         model = new_model()
         param_lists = [[model[0].weight], [model[0].bias]]
-        optimizer = torch.optim.SGD(itertools.chain(*param_lists), lr=0.1)
+        optimizer = mg.optim.SGD(itertools.chain(*param_lists), lr=0.1)
         optimizer.zero_grad()
         for x, y in BATCHES:
-            criterion(model(torch.tensor(x)), torch.tensor(y)).backward()
+            criterion(model(mg.tensor(x)), mg.tensor(y)).backward()
         optimizer.step()
         assert_allclose(weights_of(model), after_one_step(lr=0.3))
 
     def test_with_a_tape_you_collect_the_lists(self):
-        model, optimizer = new_model(), tf.optim.SGD(learning_rate=0.1)
+        model, optimizer = new_model(), mg.optim.SGD(learning_rate=0.1)
         collected = [tape_gradients(model, x, y) for x, y in BATCHES]
-        grads = [tf.reduce_mean(tf.stack(parts), axis=0) for parts in zip(*collected)]
+        grads = [mg.reduce_mean(mg.stack(parts), axis=0) for parts in zip(*collected)]
         optimizer.apply_gradients(zip(grads, model.trainable_variables))
         assert_allclose(weights_of(model), after_one_step(lr=0.1))
 
     def test_or_keep_the_sums_in_variables(self):
-        model, optimizer = new_model(), tf.optim.SGD(learning_rate=0.1)
-        sums = [tf.Variable(tf.zeros_like(v), trainable=False) for v in model.trainable_variables]
+        model, optimizer = new_model(), mg.optim.SGD(learning_rate=0.1)
+        sums = [mg.Variable(mg.zeros_like(v), trainable=False) for v in model.trainable_variables]
         for x, y in BATCHES:
             for total, grad in zip(sums, tape_gradients(model, x, y)):
                 total.assign_add(grad)
@@ -76,7 +75,7 @@ class TestWhereIsZeroGradInKeras:
 
     def test_gradient_accumulation_steps_averages(self):
         model = new_model()
-        optimizer = tf.optim.SGD(learning_rate=0.1, gradient_accumulation_steps=3)
+        optimizer = mg.optim.SGD(learning_rate=0.1, gradient_accumulation_steps=3)
         for x, y in BATCHES:
             optimizer.apply_gradients(zip(tape_gradients(model, x, y), model.trainable_variables))
         assert_allclose(weights_of(model), after_one_step(lr=0.1))
@@ -97,23 +96,23 @@ class TestWhatIsApplyGradientsInPyTorch:
     def test_a_rule_under_no_grad(self):
         model = new_model()
         criterion(model(X), Y).backward()
-        with torch.no_grad():
+        with mg.no_grad():
             for p in model.parameters():
                 p.copy_(p - 0.1 * p.grad)
         assert_allclose(weights_of(model), after_one_step(lr=0.1))
 
     def test_gradients_as_values_put_into_grad(self):
         model = new_model()
-        optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
-        grads = torch.autograd.grad(criterion(model(X), Y), model.parameters())
+        optimizer = mg.optim.SGD(model.parameters(), lr=0.1)
+        grads = mg.autograd.grad(criterion(model(X), Y), model.parameters())
         for p, g in zip(model.parameters(), grads):
             p.grad = g
         optimizer.step()
         assert_allclose(weights_of(model), after_one_step(lr=0.1))
 
     def test_gradient_may_be_called_inside_the_block(self):
-        model, optimizer = new_model(), tf.optim.SGD(0.1)
-        with tf.GradientTape() as tape:
+        model, optimizer = new_model(), mg.optim.SGD(0.1)
+        with mg.GradientTape() as tape:
             loss = loss_object(Y, model(X))
             gradients = tape.gradient(loss, model.trainable_variables)
             optimizer.apply_gradients(zip(gradients, model.trainable_variables))
@@ -122,7 +121,7 @@ class TestWhatIsApplyGradientsInPyTorch:
     def test_but_not_on_a_loss_computed_before_it(self):
         model = new_model()
         loss = loss_object(Y, model(X))
-        with tf.GradientTape() as tape, pytest.raises(tf.MinigradError, match="before"):
+        with mg.GradientTape() as tape, pytest.raises(mg.MinigradError, match="before"):
             tape.gradient(loss, model.trainable_variables)
 
 
@@ -132,17 +131,17 @@ class TestWhyDoesAccumulationBreakWithGather:
     FULL_BATCH = np.array([[2 * 2 * 1], [0], [3 * 2 * 3], [1 * 2 * 4]]) / 6
 
     def gradients(self):
-        table = tf.Variable([[1.0], [2.0], [3.0], [4.0]], dtype=tf.float32)
+        table = mg.Variable([[1.0], [2.0], [3.0], [4.0]], dtype=mg.float32)
         for ids in self.MICRO_BATCHES:
-            with tf.GradientTape() as tape:
-                loss = tf.reduce_mean(tf.square(tf.gather(table, tf.constant(ids))))
+            with mg.GradientTape() as tape:
+                loss = mg.reduce_mean(mg.square(mg.gather(table, mg.constant(ids))))
             yield tape.gradient(loss, table)
 
     def test_the_usual_workaround_works(self):
         total = None
         for g in self.gradients():
-            assert type(g) == tf.IndexedSlices  # noqa: E721
-            dense = tf.scatter_nd(tf.expand_dims(g.indices, 1), g.values, g.dense_shape)
+            assert type(g) == mg.IndexedSlices  # noqa: E721
+            dense = mg.scatter_nd(mg.expand_dims(g.indices, 1), g.values, g.dense_shape)
             if total is None:
                 total = dense / len(self.MICRO_BATCHES)
             else:
@@ -153,12 +152,12 @@ class TestWhyDoesAccumulationBreakWithGather:
         total = 0
         for g in self.gradients():
             total += g / len(self.MICRO_BATCHES)
-        assert isinstance(total, tf.IndexedSlices)
-        assert_allclose(tf.convert_to_tensor(total).numpy(), self.FULL_BATCH, rtol=1e-6)
+        assert isinstance(total, mg.IndexedSlices)
+        assert_allclose(mg.convert_to_tensor(total).numpy(), self.FULL_BATCH, rtol=1e-6)
 
 
 class TestWhereDoesZeroGradGo:
-    def run(self, order, leftover=False, kind=torch.optim.Adam, lr=0.01):
+    def run(self, order, leftover=False, kind=mg.optim.Adam, lr=0.01):
         model = new_model()
         optimizer = kind(model.parameters(), lr=lr)
         if leftover:
@@ -179,18 +178,18 @@ class TestWhereDoesZeroGradGo:
         assert not np.allclose(self.run("backward step zero_grad", leftover=True)[0], clean)
 
     def test_in_between_would_learn_nothing(self):
-        with pytest.raises(torch.MinigradError, match=r"between backward\(\) and step\(\)"):
+        with pytest.raises(mg.MinigradError, match=r"between backward\(\) and step\(\)"):
             self.run("backward zero_grad step")
 
     def test_never_clearing_can_look_better_and_gets_a_warning(self):
-        with pytest.warns(torch.StaleGradientWarning, match="zero_grad"):
-            _, forgetful = self.run("backward step", kind=torch.optim.SGD, lr=0.001)
-        assert forgetful < self.run("zero_grad backward step", kind=torch.optim.SGD, lr=0.001)[1]
+        with pytest.warns(mg.StaleGradientWarning, match="zero_grad"):
+            _, forgetful = self.run("backward step", kind=mg.optim.SGD, lr=0.001)
+        assert forgetful < self.run("zero_grad backward step", kind=mg.optim.SGD, lr=0.001)[1]
 
 
 class TestWhyDoesApplyFail:
     def test_it_needs_to_know_its_variables(self):
-        model, optimizer = new_model(), tf.optim.SGD(learning_rate=0.1)
+        model, optimizer = new_model(), mg.optim.SGD(learning_rate=0.1)
         grads = tape_gradients(model, X, Y)
         with pytest.raises(ValueError, match=r"optimizer\.build\(variables\)"):
             optimizer.apply(grads)
@@ -199,14 +198,14 @@ class TestWhyDoesApplyFail:
         assert_allclose(weights_of(model), after_one_step(lr=0.1))
 
     def test_an_earlier_call_builds_it_too(self):
-        model, optimizer = new_model(), tf.optim.SGD(learning_rate=0.1)
+        model, optimizer = new_model(), mg.optim.SGD(learning_rate=0.1)
         grads = tape_gradients(model, X, Y)
         optimizer.apply_gradients(zip(grads, model.trainable_weights))
         optimizer.apply(grads)
         assert_allclose(weights_of(model), after_one_step(lr=0.2))
 
     def test_zip_star_turns_pairs_back_into_two_lists(self):
-        model, optimizer = new_model(), tf.optim.SGD(learning_rate=0.1)
+        model, optimizer = new_model(), mg.optim.SGD(learning_rate=0.1)
         grads_and_vars = zip(tape_gradients(model, X, Y), model.trainable_weights)
         grads, trainable_variables = zip(*grads_and_vars)
         optimizer.apply(grads, trainable_variables)

@@ -4,12 +4,19 @@ import numpy as np
 import pytest
 
 import minigrad as mg
-from minigrad import spellings
 
 
-def test_every_spelling_is_at_the_top_level():
-    assert spellings.__all__ == mg._SPELLINGS
-    assert all(getattr(mg, name) is getattr(spellings, name) for name in spellings.__all__)
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "x.var(0, keepdim=True)", "x.std(dim=0)", "x.max(1, keepdim=True)", "mg.sort(x, dim=0)",
+        "x.transpose(0, 1)", "x.flatten(1)", "x.gather(0, x)", "x.grad_fn", "x.expand(2, 2)",
+        "mg.Tensor(2, 3)", "mg.Tensor(2, 1)", "mg.Tensor(2, 3, 4)", "mg.from_numpy", "mg.Generator",
+    ],
+)  # fmt: skip
+def test_what_means_something_else_in_pytorch_is_refused_with_the_namespace(typed):
+    with pytest.raises(mg.MinigradError, match=r"import minigrad\.torch as torch"):
+        eval(typed, {"mg": mg, "x": mg.ones(2, 2)})
 
 
 def test_a_keras_loop_trains():
@@ -57,7 +64,7 @@ def test_random_numbers_have_their_range_and_repeat_from_a_seed():
         ]
 
     *whole, order, like = draw()
-    assert all(map(mg.equal, draw(), draw()))
+    assert all(map(np.array_equal, draw(), draw()))
     assert [set(x.tolist()) for x in whole] == [{2, 3}, {0, 1}]
     assert sorted(order.tolist()) == list(range(9)) != order.tolist()
     assert (like.shape, like.dtype) == ((2, 3), np.float32)
@@ -65,10 +72,10 @@ def test_random_numbers_have_their_range_and_repeat_from_a_seed():
 
 def test_arrays_are_copied_and_tensors_keep_their_past():
     array, x = np.ones(2), mg.ones(2, requires_grad=True)
-    made = [mg.from_numpy(array), mg.as_tensor(array)]
+    made = [mg.tensor(array), mg.convert_to_tensor(array)]
     array[0] = 9
     assert [t.tolist() for t in made] == [[1, 1]] * 2
-    mg.as_tensor(x).cpu().to("cpu").to(mg.float).t().to_dense().sum().backward()
+    mg.convert_to_tensor(x).cpu().to("cpu").to(mg.float).t().to_dense().sum().backward()
     assert (x.grad.item(1), x.grad.dtype) == (1, np.float64)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from minigrad.core.tensor import make
 from minigrad.engine import storage
 from minigrad.engine.tensor import Tensor, wrap
+from minigrad.errors.values import bad_value
 from minigrad.guards import origins
 from minigrad.ops.dispatch import real_array
 from minigrad.ops.op import derived, recorder
@@ -121,3 +122,34 @@ def rand(
 ) -> Tensor:
     """Draws from the uniform distribution between 0 and 1."""
     return _leaf(derived(_draws, "random", _shape(shape), dtype), requires_grad, name)
+
+
+def randn_like(input: Any, *, dtype: Any = None, requires_grad: bool = False) -> Tensor:
+    """Standard normal draws, in the shape and dtype of `input`."""
+    like = convert_to_tensor(input)
+    dtype = like.dtype if dtype is None and like.dtype.kind == "f" else dtype
+    return randn(like.shape, dtype=dtype, requires_grad=requires_grad)
+
+
+def randint(low: int = 0, high: Any = None, size: Any = None, *, dtype: Any = None) -> Tensor:
+    """Random integers below `high`: `randint(high, size)` or `randint(low, high, size)`."""
+    if size is None and isinstance(high, tuple | list):
+        high, size = None, high
+    if size is None:
+        raise bad_value("The size for randint", size, "a shape, as in randint(0, 10, (3,))")
+    return tensor(generator().integers(low, high, integers(size)), dtype=dtype)
+
+
+def randperm(n: int) -> Tensor:
+    """The integers from 0 to `n - 1`, in a random order."""
+    return tensor(generator().permutation(int(n)))
+
+
+def arange(start: Any = 0, end: Any = None, step: Any = 1, **options: Any) -> Tensor:
+    """Evenly spaced numbers below `end`, or below a lone `start`. The options are `tensor`'s."""
+    return tensor(np.arange(start, end, step), **options)
+
+
+def eye(n: int, m: int | None = None, **options: Any) -> Tensor:
+    """Ones on the diagonal, and zeros elsewhere. The options are `tensor`'s."""
+    return tensor(np.eye(n, m), **options)

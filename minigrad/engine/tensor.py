@@ -19,7 +19,7 @@ from minigrad.engine.hooks import HookHandle, Hooks
 from minigrad.engine.in_place import InPlaceMethods
 from minigrad.engine.pickling import Picklable
 from minigrad.errors import recording as mistakes
-from minigrad.errors.values import copy_mid_graph, grad_shape
+from minigrad.errors.values import copy_mid_graph, differs_in_torch, grad_shape
 from minigrad.guards import exits, nans, origins, sites, untrained
 from minigrad.guards.book import Book
 from minigrad.ops.op import derived, value
@@ -42,6 +42,8 @@ class Tensor(InPlaceMethods, Conversions, ArrayMethods, Picklable):
     def __init__(
         self, data: Any, requires_grad: bool = False, dtype: Any = None, name: str | None = None
     ) -> None:
+        if type(requires_grad) is int and isinstance(data, int):
+            raise differs_in_torch("Tensor(2, 3)", "For a matrix, write mg.zeros(2, 3).")
         if isinstance(data, Tensor):
             if not (requires_grad or self._stays_leaf):
                 exits.check("mg.tensor(t)", data)

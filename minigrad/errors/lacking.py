@@ -16,6 +16,7 @@ _ADVICE = {
     "keras math optimizers random shape metrics UnconnectedGradients": (
         "That name is TensorFlow's. To have it, write `import minigrad.tensorflow as tf`."
     ),
+    "from_numpy as_tensor": "Write mg.tensor(array), which copies it.",
     "layers activations Input": (
         "Layers have PyTorch's names, and are told their input size: for Dense(8, 'relu') on 4 "
         "features, write mg.nn.Linear(4, 8), mg.nn.ReLU()."
@@ -35,6 +36,8 @@ _ADVICE = {
     "expand": "Write mg.broadcast_to(t, shape).",
     "uniform_ normal_": "It is a function here: mg.nn.init.uniform_(t) or mg.nn.init.normal_(t).",
 }
+_IN_PYTORCH = """from_numpy as_tensor cuda device save load data utils set_grad_enabled grad_fn
+    inference_mode expand uniform_ normal_ Generator multinomial topk FloatTensor LongTensor Size"""
 
 _OPTIONS = {
     "unbiased": "Write ddof=1 for unbiased=True, and ddof=0 for False.",
@@ -72,6 +75,8 @@ def lacking(owner: str, name: str) -> LackingError:
     advice = next((text for names, text in _ADVICE.items() if name in names.split()), "")
     if not advice and owner == "minigrad" and name in np.__all__ and not name.startswith("_"):
         advice = f"Write np.{name}: NumPy's functions work on tensors."
+    if name in _IN_PYTORCH.split():
+        advice = f"{advice}\nFor PyTorch's {name}, write `import minigrad.torch as torch`.".strip()
     return LackingError(f"{owner} has no attribute {name!r}.\n{advice}".strip())
 
 

@@ -101,7 +101,8 @@ TORCH_GATHER = (
 
 def differs_in_torch(name: str, advice: str) -> UnsupportedError:
     return UnsupportedError(
-        f"{name} means something else in PyTorch than in NumPy, which minigrad follows.\n{advice}"
+        f"{name} means something else in PyTorch than in NumPy, which minigrad follows.\n{advice}\n"
+        "Or, for all of PyTorch's meanings, write `import minigrad.torch as torch`."
     )
 
 

@@ -69,8 +69,8 @@ def _respell(
     spelled = {}
     for keyword, given in kwargs.items():
         ours = keyword if keyword in accepted else _OTHER_SPELLINGS.get(keyword)
-        if keyword == "dim" and torch_differs:
-            raise mistakes.differs_in_torch(f"{name}(dim=...)", torch_differs)
+        if keyword in ("dim", "keepdim") and torch_differs:
+            raise mistakes.differs_in_torch(f"{name}({keyword}=...)", torch_differs)
         if ours != keyword and ours in kwargs:
             raise mistakes.both_spellings(name, keyword, ours)
         if ours in accepted:

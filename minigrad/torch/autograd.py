@@ -96,7 +96,7 @@ class Function:
         if not (isinstance(result, Plain) and result.dtype.kind == "f"):
             raise mistakes.function_result(kind.__name__)
         self._seen, self._saved = [result, *tensors.values()], self.saved_tensors
-        return result._value
+        return value(result)
 
     def _rule(self, places: list[int], place: int, g: Any, *values: Any) -> Any:
         recorded, count = isinstance(g, Plain), len(self.needs_input_grad)
@@ -113,7 +113,7 @@ class Function:
         self._upstream = g if any(self.needs_input_grad[place + 1 :]) else None
         if (part := self._found[place]) is None:
             return np.zeros_like(value(values[1 + places.index(place)]))
-        return make(Plain, part._value, part._node) if recorded else part._value
+        return make(Plain, value(part), part._node) if recorded else value(part)
 
 
 def _own(x: Any) -> Any:

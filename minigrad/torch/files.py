@@ -15,6 +15,7 @@ import numpy as np
 
 from minigrad.engine.tensor import Tensor as Plain
 from minigrad.errors import pytorch as mistakes
+from minigrad.ops.op import value
 from minigrad.torch.making import made
 
 MOST_BYTES = 4 * 2**30
@@ -28,7 +29,7 @@ def _pickled(arrays: list[Any], x: Any, *more: Any) -> bytes:
     if more:
         return b"".join([_pickled(arrays, each) for each in (x, *more)])
     if isinstance(x, Plain) and (code := x.dtype.str[1:]) in _KINDS:
-        arrays.append(array := np.asarray(x._value, f"<{code}", "C"))
+        arrays.append(array := np.asarray(value(x), f"<{code}", "C"))
         steps = [step // array.itemsize for step in array.strides]
         where = _pickled(arrays, str(len(arrays) - 1), "cpu", array.size)
         layout = _pickled(arrays, 0, array.shape, tuple(steps), x.requires_grad)

@@ -13,7 +13,7 @@ from minigrad.engine import storage, views, writes
 from minigrad.engine.tensor import Tensor
 from minigrad.errors.pytorch import numpy_of_recorded
 from minigrad.guards import exits
-from minigrad.ops.op import recorder
+from minigrad.ops.op import layout, recorder, value
 
 
 class Sharing(Tensor):
@@ -38,7 +38,7 @@ class Sharing(Tensor):
             writes.warn_if_meant_to_tie(self, new)
             self._aliases = self._array = None  # they keep the old memory
             if new.dtype != self.dtype and new.shape == self.shape:
-                storage.replace(self, self._value.astype(new.dtype))
+                storage.replace(self, value(self).astype(new.dtype))
         writes.assign(self, new)
 
     def numpy(self, *, force: bool = False) -> Any:
@@ -51,7 +51,7 @@ class Sharing(Tensor):
 
     def _become_source(self) -> None:
         if _keep_copies in self._followers and not self._is_source:
-            storage.own(self, self._value.copy())  # no follower hears of a source's ops
+            storage.own(self, value(self).copy())  # no follower hears of a source's ops
         super()._become_source()
 
     def _share_with(self, array: Any) -> Any:
@@ -85,7 +85,7 @@ def _keep_copies(op: Any, args: Any, result: Any) -> None:
     if (record := result._record) and op.reads != "shapes":
         given = [(x, getattr(arg, "_followers", ())) for x, arg in zip(record.inputs, args)]
         record.inputs = tuple([np.array(x) if _keep_copies in its else x for x, its in given])
-    elif result._value.base is not None:
+    elif layout(result).base is not None:
         _protected(result)
 
 

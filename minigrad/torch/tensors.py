@@ -18,7 +18,7 @@ from minigrad.errors import pytorch as mistakes
 from minigrad.guards import exits
 from minigrad.ops import elementwise as ops
 from minigrad.ops.indexing import GETITEM, fixed_index
-from minigrad.ops.op import derived
+from minigrad.ops.op import derived, value
 from minigrad.ops.products import MATMUL
 from minigrad.torch import printing
 from minigrad.torch.dtypes import device, get_default_dtype, promoted
@@ -112,7 +112,7 @@ class Tensor(Sharing):
 
     def __repr__(self) -> str:
         note = f"grad_fn=<{self.grad_fn.name()}>" if self.grad_fn else "requires_grad=True"
-        return printing.printed(np.asarray(self._value), [note] * self._requires_grad)
+        return printing.printed(np.asarray(value(self)), [note] * self._requires_grad)
 
     def __getitem__(self, index: Any) -> Any:
         base, index = _located(self, index)
@@ -205,7 +205,7 @@ class _Part(Part):
     """minigrad's own code reads `g.indices` and `g.values`, and the user's calls them."""
 
     def __call__(self) -> Any:
-        return make(Tensor, self._value[None] if self._which == "indices" else self._value)
+        return make(Tensor, value(self)[None] if self._which == "indices" else value(self))
 
 
 class SparseTensor(IndexedSlices, Tensor):  # type: ignore[misc]

@@ -13,11 +13,11 @@ os.environ["XLA_FLAGS"] = "--xla_cpu_multi_thread_eigen=false intra_op_paralleli
 def main():
     import numpy as np
 
-    from tests.benchmarks import compiled, features, tensorflow_steps, training
+    from tests.benchmarks import compiled, features, tensorflow_steps, torch_steps, training
 
     parts = {"steps": training.steps, "costs": training.costs, "features": features.report}
     parts |= {"compiled": compiled.steps, "compilers": compiled.compilers}
-    parts |= {"tensorflow": tensorflow_steps.report}
+    parts |= {"tensorflow": tensorflow_steps.report, "torch": torch_steps.report}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(parts)}")
     parser.add_argument("--only", default="", help="run only the rows whose name has this in it")

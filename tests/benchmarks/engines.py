@@ -4,6 +4,7 @@ A step clears, runs forward and backward on each micro-batch, updates, and retur
 """
 
 from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 from types import SimpleNamespace
 
@@ -79,10 +80,10 @@ def minigrad_tape(workload, compiled=False):
     return step
 
 
-def pytorch(workload, compiled=False):
-    import torch
-
-    torch.set_num_threads(1)
+def pytorch(workload, compiled=False, module="torch"):
+    torch = import_module(module)
+    if module == "torch":
+        torch.set_num_threads(1)
     functional = torch.nn.functional
     sparse = workload.params[0].ndim == 2 and len(workload.params[0]) > 10_000
     lib = _library(torch, functional, embedding=partial(functional.embedding, sparse=sparse))

@@ -43,3 +43,10 @@ def test_a_keras_step_has_the_same_losses_through_the_namespace(name):
     both = map(pytest.importorskip, ["tensorflow", "minigrad.tensorflow"])
     model = tensorflow_steps.MODELS[name]
     engines.check_losses_agree({tf: tensorflow_steps.step_of(tf, *model) for tf in both})
+
+
+@pytest.mark.parametrize("workload", SMALL[:-1], ids=lambda workload: workload.name)
+def test_a_pytorch_step_has_the_same_losses_through_the_namespace(workload):
+    workload = dataclasses.replace(workload, lr=0.02)
+    ours = engines.pytorch(workload, module="minigrad.torch")
+    engines.check_losses_agree({"NumPy": engines.numpy_by_hand(workload), "ours": ours})

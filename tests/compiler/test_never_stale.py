@@ -282,7 +282,7 @@ def test_too_much_to_check():
 def test_no_layer_reads_a_tensors_numbers_unseen():
     """Outside the engine, write `value(t)` or `derived(f, t)`, which a recording hears of."""
     unseen = []
-    for part in ("ops", "nn", "spellings", "torch", "tensorflow", "losses.py", "functions.py"):
+    for part in ("ops", "nn", "torch", "tensorflow", "losses.py", "functions.py"):
         top = Path(mg.__file__).parent / part
         for path in [top] if top.is_file() else top.rglob("*.py"):
             for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):

@@ -14,11 +14,10 @@ PYTORCH = [
     "lib.pow(x, 3) + lib.pow(2, x)",
     "lib.clamp(x, min=0) + lib.clamp(x, -1, 2)",
     "lib.allclose(x, x + 1e-9), lib.allclose(x, x + 1e-3)",
-    "[bool(lib.equal(x, y)) for y in (x, x.abs(), x[None], x.t())]",
     "x.t().to(lib.long).cpu().to_dense()",
     "x.eq(3).sum()",
     "x.norm(2)",
-    "lib.as_tensor([1, 2], dtype=lib.double)",
+    "lib.tensor([1, 2], dtype=lib.double)",
 ]
 TENSORFLOW = [
     "lib.add_n([x, x, x])",
@@ -46,7 +45,7 @@ def agree(typed, peer, maker):
 
 @pytest.mark.parametrize("typed", PYTORCH)
 def test_pytorchs(typed):
-    agree(typed, pytest.importorskip("torch"), "from_numpy")
+    agree(typed, pytest.importorskip("torch"), "tensor")
 
 
 @pytest.mark.parametrize("typed", TENSORFLOW)
@@ -69,10 +68,6 @@ def test_where_pytorch_differs():
     ]
     assert np.isclose(torch.norm(torch.eye(4), 2), 2)
     assert np.isclose(mg.norm(mg.eye(4), 2), 1)
-    array = np.zeros(1)
-    shared = [torch.from_numpy(array), torch.as_tensor(array)]
-    array[0] = 9
-    assert [x.item() for x in shared] == [9, 9]
 
 
 def test_where_tensorflow_differs():
