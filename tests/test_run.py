@@ -17,7 +17,7 @@ for step in range(50):
     loss = (w * w).sum()
     loss.backward()
     optimizer.step()
-print(w.tolist())
+print(w.tolist(), torch.tensor(1e30) * 1e30)
 """
 
 
@@ -86,6 +86,7 @@ def test_an_import_that_cannot_work_says_what_to_write(script, source, advice):
 def test_a_forgotten_zero_grad_is_named_at_its_line_and_pictured(script, tmp_path):
     plain, done = run(script(FORGETFUL)), run("--pictures", tmp_path / "out", script(FORGETFUL))
     assert "my script.py:7: StaleGradientWarning" in plain.stderr
+    assert plain.stderr.count("Warning") == 1
     assert (done.returncode, done.stdout) == (0, plain.stdout)
     pages = {path.name: path.read_text("utf-8") for path in (tmp_path / "out").iterdir()}
     assert "loss" in pages["graph.svg"] and "loss" in pages["backward.html"]

@@ -64,6 +64,7 @@ class Stored(Guarded):
     _link: Any = None  # on a view or `.data`: how it was made
     _views: "list[ref[Stored]] | None" = None
     _is_element = False  # made by `t[i]`, and a single number: a copy, as in NumPy
+    _elements_are_views = False  # as they are in PyTorch
     _is_source = False  # a leaf that gradients are, or once were, asked of
     _stays_leaf = False  # a Variable, trainable or not
     is_sparse = False
@@ -96,7 +97,7 @@ def own(tensor: Stored, array: Any) -> None:
     """Give a tensor an array that nothing else has seen."""
     if array.nbytes > LARGE:
         _keep_freed_memory()
-        _join(tensor, Buffer(array))
+        join(tensor, Buffer(array))
     else:
         tensor._value, tensor._buffer = array, None
 
@@ -107,10 +108,10 @@ def share(tensor: Stored, other: Stored) -> None:
     if buffer is None or buffer.seen or len(buffer.living_holders()) >= _MOST_HOLDERS:
         tensor._value, tensor._buffer = other._value, None
     else:
-        _join(tensor, buffer)
+        join(tensor, buffer)
 
 
-def _join(tensor: Stored, buffer: Buffer) -> None:
+def join(tensor: Stored, buffer: Buffer) -> None:
     buffer.holders.append(ref(tensor))
     tensor._buffer = buffer
     vars(tensor).pop("_value", None)

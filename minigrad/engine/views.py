@@ -55,7 +55,7 @@ def view(op: Op, base: Stored, *settings: Any) -> Any:
                 return result
         elif _has_arrays(settings[0]):
             return result
-        elif type(result._value) is not np.ndarray:
+        elif type(result._value) is not np.ndarray and not base._elements_are_views:
             result._is_element = True
             return result
     if result._value.size:

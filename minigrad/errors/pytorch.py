@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from minigrad.errors import MinigradError, UnsupportedError
+from minigrad.errors import MinigradError, MinigradWarning, UnsupportedError
 
 ADVICE = {
     "": "minigrad covers a first course, which docs/frameworks.md lists. Write this in terms of "
@@ -44,7 +44,9 @@ ADVICE = {
     ),
 }
 METHODS = """cuda pin_memory median kthvalue quantile is_contiguous stride data_ptr resize_ squeeze_
-    unsqueeze_ t_ transpose_ narrow select masked_select index_put_ new new_full new_empty"""
+    unsqueeze_ t_ transpose_ narrow select masked_select index_put_ new new_full new_empty
+    nan_to_num count_nonzero unfold unflatten element_size addmm cross inverse det diff fmod histc
+    index_fill_ masked_scatter_ clamp_min clamp_max bernoulli_ random_ cummax logit to_sparse"""
 """The methods that a tensor lacks, and has advice for."""
 TOO_LARGE = "it holds over 4 GB"
 
@@ -86,6 +88,13 @@ def number_of_recorded() -> UserWarning:
     return UserWarning(
         "A tensor that is being recorded became a plain number, which no gradient flows through.\n"
         "To keep the gradient, write torch.exp(t) or torch.stack(ts). To drop it, write t.item()."
+    )
+
+
+def freezes_nothing() -> MinigradWarning:
+    return MinigradWarning(
+        "In PyTorch, setting requires_grad on a module changes none of its parameters.\n"
+        "To freeze them, write module.requires_grad_(False)."
     )
 
 

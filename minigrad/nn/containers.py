@@ -34,7 +34,7 @@ class ModuleList(Module):
         """Add a layer at the end. `add` is the same."""
         return self.extend([layer])
 
-    add = append
+    add, __iadd__ = append, extend
 
     def _members(self) -> Iterator[tuple[Any, Any]]:
         yield from enumerate(self.layers)

@@ -1,6 +1,7 @@
 """Having `import torch`, `import tensorflow` and `import keras` give minigrad's namespaces."""
 
 import sys
+import warnings
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from pkgutil import resolve_name
@@ -43,4 +44,6 @@ def redirect() -> None:
     if _REDIRECTOR not in sys.meta_path:
         if loaded := [name for name in _NAMESPACES if name in sys.modules]:
             raise mistakes.already_imported(loaded[0])
+        # The frameworks say nothing of an overflow, and NumPy would warn from a line of ours.
+        warnings.filterwarnings("ignore", "", RuntimeWarning, r"minigrad\.(core|ops|engine)\.")
         sys.meta_path.insert(0, _REDIRECTOR)

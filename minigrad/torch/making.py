@@ -61,7 +61,8 @@ def tensor(data: Any, *, dtype: Any = None, **options: Any) -> Any:
 def from_numpy(array: Any) -> Any:
     if not isinstance(array, np.ndarray):
         raise bad_value("from_numpy's argument", type(array), "an array (or write torch.tensor)")
-    return make(Tensor, None)._share_with(real_array(array))
+    shareable = real_array(array).flags.writeable and array.ndim
+    return make(Tensor, None)._share(array) if shareable else tensor(array)
 
 
 def as_tensor(data: Any, dtype: Any = None, device: Any = None) -> Any:

@@ -12,6 +12,7 @@ from minigrad.ops.op import value
 from minigrad.torch.making import tensor
 from minigrad.torch.names import lacking, submodule
 from minigrad.torch.sharing import passing_on
+from minigrad.torch.tensors import Tensor
 
 
 class Optimizer(optim.Optimizer):
@@ -21,6 +22,8 @@ class Optimizer(optim.Optimizer):
         super().__init__(None, *settings, **named)
         vars(self)["defaults"] = {name: getattr(self, name) for name in self.defaults}
         self.build(params)
+        if others := [w for w in self._variables if not isinstance(w, Tensor)]:
+            raise mistakes.not_a_tensor(f"torch.optim.{type(self).__name__}", others[0])
 
     def step(self, closure: Any = None) -> Any:  # type: ignore[override]
         return passing_on(self._variables, partial(super().step, closure))

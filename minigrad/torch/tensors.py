@@ -1,7 +1,9 @@
 """`torch.Tensor`: its attributes, operators and indexing. The tables add its other methods."""
 
 import math
+import operator
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,14 +70,14 @@ class Node(NamedTuple):
 class Tensor(Sharing):
     """A tensor with PyTorch's meanings. As there, `Tensor(2, 3)` is a matrix of that shape."""
 
-    _is_array = True  # `+=` changes even a scalar in place
+    _elements_are_views = _is_array = True  # `+=` changes even a scalar in place
     device, is_cuda = device("cpu"), False  # type: ignore[assignment]
 
     def __init__(self, *data: Any, dtype: Any = None) -> None:
         sizes = data[0] if data and isinstance(data[0], Size) else data
         is_shape = all([isinstance(n, int | np.integer) for n in sizes])
-        with no_grad():
-            (given,) = [np.zeros(sizes if data else 0)] if is_shape else data
+        (given,) = [np.zeros(sizes if data else 0)] if is_shape else data
+        with nullcontext() if isinstance(given, Plain) else no_grad():  # a list's items are numbers
             Plain.__init__(self, given, dtype=get_default_dtype() if dtype is None else dtype)
 
     @property
@@ -107,6 +109,9 @@ class Tensor(Sharing):
             frames.warn(mistakes.number_of_recorded())
         return float(self.item())
 
+    def __index__(self) -> int:
+        return operator.index(self.item())
+
     def __format__(self, spec: str) -> str:
         return super().__format__(spec) if self.ndim else format(self.item(), spec)
 
@@ -115,12 +120,7 @@ class Tensor(Sharing):
         return printing.printed(np.asarray(value(self)), [note] * self._requires_grad)
 
     def __getitem__(self, index: Any) -> Any:
-        base, index = _located(self, index)
-        part = views.view(GETITEM, base, index)
-        if part._is_element:  # in PyTorch even one element is a view
-            part._is_element = False
-            views.attach(part, base, GETITEM, (index,))
-        return part
+        return views.view(GETITEM, *_located(self, index))
 
     def __setitem__(self, index: Any, new: Any) -> None:
         writes.set_item(*_located(self, index), new)

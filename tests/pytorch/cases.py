@@ -120,6 +120,8 @@ TENSORS = [
     "z = torch.ones(2); kept = z.data; z.data = torch.zeros(2).double(); z, kept",
     "z = torch.ones(2); array = z.numpy(); z.add_(1); array[0] = 7; z, array",
     "array = np.ones(4); z = torch.from_numpy(array); part = z[:2]; array += 1; z *= 2; z, part, array",
+    "z = torch.ones(2, 2); z[1].numpy()[0] = 5; array = z.detach().T.numpy(); z[0] += 1; z, array",
+    "z = torch.ones(2); z[0].data.fill_(3); one = z[1].detach(); z += 1; z, one, 'abc'[ids[:1]]",
     "np.concatenate([x.detach(), y.detach()]).max(1).tolist(), np.exp(x.detach()).max(1)",
     # Random numbers: what does not depend on the stream.
     "[(t.shape, t * 0) for t in (torch.rand(2, 3), torch.randn((2,)), torch.rand_like(x), torch.randn_like(v))]",
@@ -257,7 +259,7 @@ MODULES = [
         _TRAIN + f"o = torch.optim.{made}; train(o); m.weight, o.state[m.bias], o.defaults['lr'], isinstance(o, torch.optim.Optimizer)"
         for made in ["Adam(m.parameters(), 0.1)", "AdamW(m.parameters())", "RMSprop(m.parameters())", "Adagrad(m.parameters(), 0.1)"]
     ],
-    _TRAIN + "row, kept, state = m.weight[0], m.bias.detach(), m.state_dict(); "
+    _TRAIN + "row, kept, state = m.weight[0], (m.bias.detach(), m.weight.data.numpy()), m.state_dict(); "
     "train(torch.optim.SGD(m.parameters(), 0.1, 0.9)); row.detach(), kept, state",
     _TRAIN + "o = torch.optim.Adam(m.parameters(), 0.1); train(o); f = io.BytesIO(); torch.save([o.state_dict()], f); f.seek(0); "
     "o = torch.optim.Adam(m.parameters()); o.load_state_dict(torch.load(f)[0]); train(o); m.weight, o.state_dict()['state']",

@@ -3,6 +3,7 @@
 import copy
 import io
 import pickle
+import tracemalloc
 import zipfile
 
 import numpy as np
@@ -83,6 +84,7 @@ class Unregistered(nn.Module):
     [
         lambda: train(m := nn.Linear(2, 1), torch.optim.SGD(m.parameters()), clear=False, steps=2),
         lambda: train(m := Unregistered(), torch.optim.SGD(m.parameters())),
+        lambda: setattr(net(), "requires_grad", False),
         lambda: (torch.zeros(1, requires_grad=True).sqrt() * 0).backward(),
         lambda: nn.CrossEntropyLoss()(net()(IDS).softmax(1), LABELS),
     ],
@@ -109,6 +111,22 @@ def test_a_write_to_shared_memory_leaves_what_forward_saw():
     assert (w.grad.tolist(), x.tolist()) == ([2, 2], [3] * 4)
 
 
+def test_writing_a_row_of_a_shared_array_does_not_copy_the_rest():
+    x = torch.from_numpy(array := np.zeros((1000, 1000)))
+    tracemalloc.start()
+    x[3] += 1
+    x[4][5] = 2
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert array.sum() == 1002 and peak < array.nbytes / 10
+
+
+def test_a_parameters_array_refuses_a_write_that_would_not_reach_it():
+    layer = nn.Linear(1, 1)
+    with pytest.raises(ValueError, match="read-only"):
+        layer.weight.data.numpy()[0] = 1
+
+
 X = torch.ones(2, 3)
 
 
@@ -131,6 +149,7 @@ X = torch.ones(2, 3)
         (lambda: X @ X.long().T, RuntimeError, "one dtype"),
         (lambda: X.long().mean(), RuntimeError, r"t.float\(\)"),
         (lambda: X.dot(X), RuntimeError, "the operator @"),
+        (lambda: torch.Tensor(net()[2].bias * 2), TypeError, "gradient"),
         (lambda: X.topk(4), RuntimeError, "at least 4"),
         (lambda: X.gather(1, -IDS), IndexError, "-1"),
         (lambda: torch.tensor([1], requires_grad=True), RuntimeError, "needs floats"),

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from minigrad import nn
 from minigrad.engine.variable import Variable
+from minigrad.errors import frames
 from minigrad.errors import pytorch as mistakes
 from minigrad.torch.making import dtype_among
 from minigrad.torch.names import Refused
@@ -36,6 +37,9 @@ class Keys(NamedTuple):
     missing_keys: list[str]
     unexpected_keys: list[str]
 
+    def __repr__(self) -> str:
+        return str(self._asdict()) if any(self) else "<All keys matched successfully>"
+
 
 class Module(nn.Module):
     """As in PyTorch, only parameters, buffers and modules are found, and never in a plain list."""
@@ -46,6 +50,13 @@ class Module(nn.Module):
 
     def _mode_of_call(self, args: Any, kwargs: Any) -> None:
         """`training=` is an argument like any other."""
+
+    def __setattr__(self, name: str, new: Any) -> None:
+        if name == "requires_grad":
+            frames.warn(mistakes.freezes_nothing())
+            vars(self)[name] = new
+        else:
+            super().__setattr__(name, new)
 
     def _members(self) -> Any:
         found = [(k, x) for k, x in super()._members() if isinstance(x, nn.Module | Variable)]
@@ -76,7 +87,7 @@ class Module(nn.Module):
         return self if dtype is None else super().to(dtype)
 
     def _stored(self, persistent: bool) -> dict[str, Any]:
-        tensors = [(name, x) for name, x in self._walk(repeats=True) if isinstance(x, Variable)]
+        tensors = [(name, x) for name, x in self._walk(repeats=True) if isinstance(x, Tensor)]
         return {name: x for name, x in tensors if getattr(x, "persistent", True) == persistent}
 
     def state_dict(self) -> Any:
