@@ -7,19 +7,17 @@ from minigrad.nn import functional
 from minigrad.nn.module import Module
 
 
-class _Loss(Module):
+class MSELoss(Module):
+    """The mean squared error. See `functional.mse_loss`."""
+
     def __init__(self, *, reduction: str = "mean") -> None:
         self.reduction = reduction
-
-
-class MSELoss(_Loss):
-    """The mean squared error. See `functional.mse_loss`."""
 
     def forward(self, input: Any, target: Any) -> Tensor:
         return functional.mse_loss(input, target, self.reduction)
 
 
-class L1Loss(_Loss):
+class L1Loss(MSELoss):
     """The mean absolute error. See `functional.l1_loss`."""
 
     def forward(self, input: Any, target: Any) -> Tensor:

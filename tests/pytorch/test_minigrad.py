@@ -150,6 +150,8 @@ X = torch.ones(2, 3)
         (lambda: X.long().mean(), RuntimeError, r"t.float\(\)"),
         (lambda: X.dot(X), RuntimeError, "the operator @"),
         (lambda: torch.Tensor(net()[2].bias * 2), TypeError, "gradient"),
+        (lambda: nn.MSELoss()(X, X[0]), ValueError, "Broadcasting"),
+        (lambda: torch.optim.SGD(net().parameters()).step(), ValueError, "backward"),
         (lambda: X.topk(4), RuntimeError, "at least 4"),
         (lambda: X.gather(1, -IDS), IndexError, "-1"),
         (lambda: torch.tensor([1], requires_grad=True), RuntimeError, "needs floats"),
@@ -220,3 +222,17 @@ def test_a_damaged_file_is_named_and_a_refused_save_keeps_the_old_one(tmp_path):
     for content in [b"", path.read_bytes()[:-40], pickle.dumps({})]:
         with pytest.raises(RuntimeError, match="cannot be loaded"):
             torch.load(io.BytesIO(content))
+
+
+@pytest.mark.parametrize("shape", [(3,), (3, 2)])
+def test_a_swap_is_refused_where_pytorch_loses_a_row(shape):
+    t = torch.randn(shape)
+    with pytest.raises(mg.MinigradError):
+        t[0], t[1] = t[1], t[0]
+
+
+def test_a_file_past_the_limit_is_refused(monkeypatch):
+    torch.save(torch.zeros(1000), file := io.BytesIO())
+    monkeypatch.setattr("minigrad.torch.files.MOST_BYTES", 3999)
+    with pytest.raises(RuntimeError, match="over 4 GB"):
+        torch.load(io.BytesIO(file.getvalue()))

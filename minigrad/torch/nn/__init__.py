@@ -52,15 +52,16 @@ def _clip_grad_norm_(parameters: Any, max_norm: float, norm_type: Any = 2.0) -> 
 
 
 _FORWARDS: Table = {
-    "ReLU": lambda self, x: F.relu(x, True) if self.inplace else nn.functional.relu(x),
+    "ReLU": lambda self, x: F.written(x, nn.functional.relu(x), self.inplace),
     "LeakyReLU": lambda self, x: F.leaky_relu(x, self.negative_slope, self.inplace),
+    "Dropout": lambda self, x: F.written(x, nn.Dropout.forward(self, x), self.inplace),
     "Softmax": lambda self, x: F.softmax(x, self.dim),
     "LogSoftmax": lambda self, x: F.log_softmax(x, self.dim),
     "Embedding": lambda self, x: F.embedding(x, self.weight, self.padding_idx, sparse=self.sparse),
     **{f"{k}Loss": _loss(f"{k}Loss") for k in ("MSE", "L1", "SmoothL1", "Huber", "BCEWithLogits")},
 }
 _SAME = """
-    AvgPool2d BatchNorm1d BatchNorm2d BCELoss Conv1d Conv2d CrossEntropyLoss Dropout Flatten GELU
+    AvgPool2d BatchNorm1d BatchNorm2d BCELoss Conv1d Conv2d CrossEntropyLoss Flatten GELU
     GRU GRUCell Identity LayerNorm LSTM LSTMCell MaxPool2d MultiheadAttention NLLLoss RNN RNNCell
     Sigmoid SiLU Softplus Tanh"""
 _LAYERS = {name: _layer(name) for name in _SAME.split()}

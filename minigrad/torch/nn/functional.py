@@ -30,18 +30,18 @@ def _normalizing(name: str, input: Any, dim: Any = None, *, dtype: Any = None) -
     return FUNCTIONS[name](input, int(input.ndim not in (0, 1, 3)) if dim is None else dim, dtype)
 
 
-def _written(x: Any, result: Any, inplace: bool) -> Any:
+def written(x: Any, result: Any, inplace: bool) -> Any:
     if inplace and result is not x:
         writes.overwrite(x, result)
     return x if inplace else result
 
 
 def leaky_relu(input: Any, negative_slope: float = 0.01, inplace: bool = False) -> Any:
-    return _written(input, plain.leaky_relu(input, negative_slope), inplace)
+    return written(input, plain.leaky_relu(input, negative_slope), inplace)
 
 
 def dropout(input: Any, p: float = 0.5, training: Any = None, inplace: bool = False) -> Any:
-    return _written(input, plain.dropout(input, p, training), inplace)
+    return written(input, plain.dropout(input, p, training), inplace)
 
 
 def embedding(input: Any, weight: Any, padding_idx: Any = None, *, sparse: bool = False) -> Any:
@@ -68,7 +68,7 @@ _TABLE: Table = {
     **{f.__name__: f for f in (leaky_relu, dropout, embedding, pad)},
     "scaled_dot_product_attention": plain.scaled_dot_product_attention,
     "avg_pool2d": lambda input, *a, **kw: plain.avg_pool2d(only_floats("pooling", input), *a, **kw),
-    "relu": lambda input, inplace=False: _written(input, plain.relu(input), inplace),
+    "relu": lambda input, inplace=False: written(input, plain.relu(input), inplace),
     "silu": lambda input: plain.silu(input),
     "gelu": lambda input, approximate="none": plain.gelu(input, approximate),
     "softplus": lambda input: plain.softplus(input),
