@@ -53,6 +53,7 @@ def test_it_runs_from_a_wheel_outside_the_checkout(tmp_path):
     for name in ("losses.svg", "graph.svg"):
         assert ElementTree.parse(folder / name).getroot().tag.endswith("svg")
     assert "prediction" in (folder / "replay.html").read_text("utf-8")
+    assert "(w * w).backward()" in (folder / "loop.html").read_text("utf-8")
 
 
 def test_the_report_says_so_if_the_weights_differ():

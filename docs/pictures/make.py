@@ -1,12 +1,16 @@
 """Make the pictures in this folder: `python docs/pictures/make.py`."""
 
+import shutil
 import warnings
 from pathlib import Path
 
 import matplotlib
 import numpy as np
+from playwright.sync_api import sync_playwright
 
 import minigrad as mg
+from minigrad import nn
+from minigrad.demo import accumulation
 
 HERE = Path(__file__).parent
 
@@ -51,6 +55,55 @@ def history() -> None:
     h.plot().save(HERE / "history.svg")
 
 
+def loop() -> None:
+    """The demo's page, at the third update."""
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1100, "height": 600}, reduced_motion="reduce")
+        page.set_content(accumulation.page().html())
+        for _ in range(8):
+            page.keyboard.press("ArrowRight")
+        page.screenshot(path=HERE / "loop.png")
+
+
+def cnn() -> None:
+    layers = nn.Conv2d(1, 4, 3, padding=1), nn.ReLU(), nn.MaxPool2d(2), nn.Flatten()
+    model = nn.Sequential(*layers, nn.Linear(64, 10))
+    loss = nn.functional.cross_entropy(model(mg.randn(8, 1, 8, 8)), np.arange(8))
+    mg.draw(loss).save(HERE / "cnn.svg")
+
+
+def sigmoids() -> None:
+    model = nn.Sequential(*[x for _ in range(10) for x in (nn.Linear(8, 8), nn.Sigmoid())])
+    loss = model(mg.randn(8, 8)).mean()
+    mg.draw(loss).save(HERE / "sigmoids.svg")
+
+
+def layers() -> None:
+    """A ReLU net whose learning rate is too high."""
+    hidden = [x for _ in range(4) for x in (nn.Linear(16, 16), nn.ReLU())]
+    model, x = nn.Sequential(*hidden, nn.Linear(16, 2)), mg.randn(64, 16)
+    optimizer = mg.optim.Adam(model.parameters(), lr=0.15)
+    with mg.history() as h:
+        for _ in range(30):
+            optimizer.zero_grad()
+            nn.functional.cross_entropy(model(x), np.arange(64) % 2).backward()
+            optimizer.step()
+    h.plot_layers().save(HERE / "layers.svg")
+
+
+def paths() -> None:
+    optimizers = {
+        "SGD": mg.optim.SGD(0.09),
+        "momentum": mg.optim.SGD(0.02, momentum=0.8),
+        "Adam": mg.optim.Adam(0.3),
+    }
+    chart = mg.draw_paths(
+        lambda w: (w[0] ** 2 + 20 * w[1] ** 2) / 2, optimizers, start=[-5, 1], steps=40
+    )
+    chart.save(HERE / "paths.svg")
+
+
 def rows() -> None:
     table = mg.zeros(5, 1, requires_grad=True)
     batches = [[1, 3, 3], [0, 1], [4]]
@@ -61,5 +114,6 @@ def rows() -> None:
 if __name__ == "__main__":
     # Text kept as text makes small files, and a fixed salt makes the same file each time.
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "minigrad"}):
-        for make in (net, step, history, rows):
+        for make in (net, step, history, loop, cnn, sigmoids, layers, paths, rows):
+            mg.manual_seed(0)
             make()

@@ -1,6 +1,26 @@
 """The one difference between the two styles, on the smallest example there is."""
 
+import warnings
+from typing import Any
+
 import minigrad as mg
+
+
+def page() -> Any:
+    """The same loop with and without `zero_grad`, side by side."""
+    w = mg.nn.Parameter(3.0)
+    optimizer = mg.optim.SGD([w], lr=0.1)
+    with mg.history("With zero_grad") as careful:
+        for _ in range(4):
+            optimizer.zero_grad()
+            (w * w).backward()
+            optimizer.step()
+    w.data, w.grad = 3.0, None
+    with mg.history("Without") as forgetful, warnings.catch_warnings(action="ignore"):
+        for _ in range(4):
+            (w * w).backward()
+            optimizer.step()
+    return careful.page(beside=forgetful)
 
 
 def report() -> str:

@@ -1,11 +1,11 @@
-"""The demo's pictures: its loss curves, and one backward pass through a small net."""
+"""The demo's pictures: its loss curves, a backward pass through a small net, and two loops."""
 
 from pathlib import Path
 
 import numpy as np
 
 import minigrad as mg
-from minigrad.demo import digits, embeddings
+from minigrad.demo import accumulation, digits, embeddings
 
 BLUE, ORANGE = "#0072b2", "#e69f00"  # told apart in every kind of colour blindness
 
@@ -14,10 +14,12 @@ def save(folder: Path, classifier: digits.Result, words: embeddings.Result) -> d
     """Write each picture, and return its file's name with a caption."""
     _loss_curves(folder / "losses.svg", classifier, words)
     _backprop(folder / "graph.svg", folder / "replay.html")
+    accumulation.page().save(folder / "loop.html")
     return {
         "losses.svg": "the loss curves",
         "graph.svg": "a 2-3-1 net, with its values and gradients",
         "replay.html": "its backward pass, step by step: open it in a browser",
+        "loop.html": "a training loop with and without zero_grad, step by step",
     }
 
 
