@@ -60,9 +60,9 @@ def train(order, steps, kind=mg.optim.SGD, lr=0.1):
 # **Predict.** Will clearing first and clearing last end up in the same place?
 
 # %%
-with mg.history() as first:
+with mg.history("Clears first") as first:
     clears_first = train("zero_grad backward step", steps=3)
-with mg.history() as last:
+with mg.history("Clears last") as last:
     clears_last = train("backward step zero_grad", steps=3)
 
 print("exactly the same path:", clears_first == clears_last)
@@ -87,12 +87,26 @@ with on_purpose():  # prints the error or warning, and lets the lesson go on
 # would not.
 
 # %%
-with on_purpose(), mg.history() as forgetful:
-    train("backward step", steps=3)
-show(forgetful, "forgotten")
+u = mg.tensor(3.0, requires_grad=True)
+optimizer = mg.optim.SGD([u], lr=0.1)
+with mg.history("With zero_grad") as careful:
+    for _ in range(3):
+        optimizer.zero_grad()
+        (u * u).backward()
+        optimizer.step()
+
+v = mg.tensor(3.0, requires_grad=True)
+optimizer = mg.optim.SGD([v], lr=0.1)
+with on_purpose(), mg.history("Without") as forgetful:
+    for _ in range(3):
+        (v * v).backward()
+        optimizer.step()
+
+show(careful.page(beside=forgetful), "forgotten")
 
 # %% [markdown]
-# In the picture, the hatched parts have been used already, and are being used again.
+# Step through the two loops with Next. On the left, `zero_grad()` empties `.grad` each time. On
+# the right it only grows: the red parts have been used already, and are being used again.
 #
 # **Predict.** With a small learning rate, does the forgetful loop approach zero faster than the
 # correct one, or more slowly? And where does it end up?

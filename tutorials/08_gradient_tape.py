@@ -56,7 +56,7 @@ print(mg.explain(w))
 # %%
 p = mg.tensor(3.0, requires_grad=True)
 optimizer = mg.optim.SGD([p], lr=0.1)
-with mg.history() as pytorch_style:
+with mg.history("PyTorch's style") as pytorch_style:
     for _ in range(3):
         optimizer.zero_grad()
         (p * p).backward()
@@ -64,18 +64,19 @@ with mg.history() as pytorch_style:
 
 v = mg.Variable(3.0)
 optimizer = mg.optim.SGD(learning_rate=0.1)
-with mg.history() as tensorflow_style:
+with mg.history("TensorFlow's style") as tensorflow_style:
     for _ in range(3):
         with mg.GradientTape() as tape:
             loss = v * v
-        optimizer.apply_gradients([(tape.gradient(loss, v), v)])
+        gradient = tape.gradient(loss, v)
+        optimizer.apply_gradients([(gradient, v)])
 
 print(f"p = {p:.3f}, v = {v:.3f}")
-show(pytorch_style.plot(beside=tensorflow_style), "two_styles")
+show(pytorch_style.page(beside=tensorflow_style), "two_styles")
 
 # %% [markdown]
-# Both reach 1.536. The bars are the same heights too. The only difference is where the gradient
-# lives between the backward pass and the update: in `.grad`, or in your hands.
+# Both reach 1.536. Step through them: the gradients are the same too. The only difference is where
+# a gradient lives between the backward pass and the update: in `.grad`, or in your hands.
 #
 # Each style makes one thing easy and leaves you the other. With `.grad`, adding up over batches
 # is free and you must remember to clear. With a tape, starting afresh is free and you must do the

@@ -74,7 +74,7 @@ print(f"weighted pieces: {w.grad:.1f}")
 show(weighted, "weighted")
 
 # %% [markdown]
-# Each piece contributes -3, and we are back to -6. Compare this picture with the forgotten
+# Each piece contributes -3, and we are back to -6. Compare this loop with the forgotten
 # `zero_grad` of lesson 7. Gradients pile up in both, but here they were all computed at the same
 # weights, and the pile is used once.
 #

@@ -83,6 +83,19 @@ print(total.values.size, "numbers instead of", big.size)
 # Just 24, where the dense form has 800,000. In PyTorch's style, `nn.Embedding` puts the same kind
 # of gradient in `.grad`.
 #
+# Step through this loop, and watch which rows each micro-batch adds.
+
+# %%
+words = mg.zeros(100, 2, requires_grad=True)
+optimizer = mg.optim.SGD([words], lr=0.1)
+with mg.history() as piling:
+    for batch in [[7, 42, 42], [42, 99]]:
+        mg.gather(words, batch).sum().backward()
+    optimizer.step()
+    optimizer.zero_grad()
+show(piling, "piling")
+
+# %% [markdown]
 # ## Repeated rows bite
 #
 # If you ever handle slices yourself, remember the adding that is still to be done.

@@ -54,4 +54,4 @@ def plain(axes: Axes, title: str) -> None:
     axes.set_title(title, loc="left", color=style.INK, fontsize=12, parse_math=False)
     axes.set_facecolor(style.PAPER)
     axes.spines[:].set_visible(False)
-    axes.tick_params(length=0, labelcolor=style.INK)
+    axes.tick_params(which="both", length=0, labelcolor=style.INK)

@@ -102,6 +102,7 @@ class Layers:
             axes.locator_params(axis="x", integer=True, nbins=5)
             axes.grid(axis="y", color=style.FAINT)
             names = [str(line.get_label()).replace("$", r"\$") for line in lines]
-            axes.legend(lines, names, loc=(0, -0.24 - 0.035 * len(lines)), ncols=2, frameon=False)
+            below: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.14)}
+            axes.legend(lines, names, ncols=2, frameon=False, columnspacing=1, **below)
         figure.description = "\n".join(text.table(rows))
         return figure

@@ -69,7 +69,8 @@ def _chart(loss: Callable[[Any], Any], ways: Mapping[str, Any], start: Any, step
         )
         label = f" {name}: loss {rows[-1][-1]}".replace("$", r"\$")
         axes.plot(*path.T, f"{mark}-", c=colour, ms=3.5, lw=1.2, label=label)
-        axes.annotate("start", path[0], (0, 7), textcoords="offset points", ha="center")
+    for first in {tuple(path[0]) for path in paths.values()}:
+        axes.annotate("start", first, (0, 7), textcoords="offset points", ha="center")
     axes.set(xlim=xs[[0, -1]], ylim=ys[[0, -1]])
     plain(axes, "Paths over the contours of the loss")
     figure.legend(loc="outside lower center", ncols=3, frameon=False)

@@ -17,8 +17,8 @@ def test_zero_grad():
         assert v.clears_first == approx([3 * 0.8**n for n in range(4)])
         says("minigrad stops you", "OptimizerError" in lesson.output)
         says("minigrad warns you", "StaleGradientWarning" in lesson.output)
-        bars = lesson.pictures["forgotten"].plot().axes[0].patches
-        says("the hatched parts", any(bar.get_hatch() for bar in bars))
+        says("the red parts", '<li class="stale">' in lesson.pictures["forgotten"].html())
+        assert "(stale)" in str(v.forgetful) and "(stale)" not in str(v.careful)
 
         right, wrong = v.sgd_right, v.sgd_wrong
         says(
@@ -63,10 +63,10 @@ def test_gradient_tape():
         )
         says(f"Both reach {v.p:.3f}.", v.p.item() == v.v.item())
         stored, returned = (
-            [bar.get_height() for bar in axes.containers[-1]]
-            for axes in lesson.pictures["two_styles"].axes
+            [event.changes[w].amount.element for event in history.events if event.optimizer]
+            for history, w in [(v.pytorch_style, v.p), (v.tensorflow_style, v.v)]
         )
-        says("The bars are the same heights", stored == returned)
+        says("the gradients are the same too", stored == returned == approx([6, 4.8, 3.84]))
         says(f"Is the gradient {first:g}, {first / 2:g}, or neither?")
         says("minigrad tells you why", "outside the tape" in lesson.output)
         says(f"The watched constant gets {lesson.printed('watched')[0]:g}.")
