@@ -11,39 +11,22 @@ An answer goes through four steps:
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from minigrad.classroom import mistakes as mistakes
-    from minigrad.classroom.cases import numbers as numbers
-    from minigrad.classroom.cases import rule_case as rule_case
-    from minigrad.classroom.checking import check as check
-    from minigrad.classroom.checking import hint as hint
-    from minigrad.classroom.exercise import Case as Case
-    from minigrad.classroom.exercise import Exercise as Exercise
-    from minigrad.classroom.exercise import Mistake as Mistake
-    from minigrad.classroom.handout import names_in as names_in
-    from minigrad.classroom.marking import check_folder as check_folder
+from minigrad.classroom.cases import numbers, rule_case
+from minigrad.classroom.exercise import Case, Exercise, Mistake
 
-_HOMES = {
-    "Case": "exercise",
-    "Exercise": "exercise",
-    "Mistake": "exercise",
-    "check": "checking",
-    "check_folder": "marking",
-    "hint": "checking",
-    "names_in": "handout",
-    "numbers": "cases",
-    "rule_case": "cases",
-}
+_HOMES = {"check": "checking", "check_folder": "marking", "hint": "checking", "names_in": "handout"}
+__all__ = ["Case", "Exercise", "Mistake", "numbers", "rule_case"]
+__all__ += _HOMES
 
 
 def __getattr__(name: str) -> Any:
-    """Names load on first use, so a student's process starts quickly and holds no checks."""
+    """What needs the catalogue loads on first use, so that a student's process holds no checks."""
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return sorted(_HOMES)
+    return __all__

@@ -1,6 +1,7 @@
 """Running a student's code, and noting what happened. Nothing here knows what is right."""
 
 import io
+import random
 import sys
 import traceback
 import warnings
@@ -11,6 +12,9 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
+import minigrad as mg
 from minigrad.classroom import drivers, mistakes, plain
 from minigrad.errors import frames
 
@@ -117,6 +121,9 @@ def run_file(
     from one notebook cell to the next.
     """
     names: dict[str, Any] = {}
+    random.seed(0)
+    np.random.seed(0)  # noqa: NPY002
+    mg.manual_seed(0)
 
     def load(source: str, file: str) -> Report:
         module = ModuleType(file.removesuffix(".py"))

@@ -11,8 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from minigrad.classroom import mistakes
 from minigrad.classroom.feedback import Result
-from minigrad.classroom.grading import Class
-from minigrad.classroom.reports import Tally, misconceptions
+from minigrad.classroom.reports import Class, Tally, misconceptions
 
 FORMATS = (".png", ".svg", ".pdf")
 MOST_BARS = 15

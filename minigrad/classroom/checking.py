@@ -7,7 +7,7 @@ import inspect
 import linecache
 import sys
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from typing import Any
 from minigrad.classroom import attempt, handout, plain
 from minigrad.classroom.catalogue import EXERCISES
 from minigrad.classroom.exercise import Exercise, cases_of
-from minigrad.classroom.feedback import WIDTH, Result, in_notebook
+from minigrad.classroom.feedback import WIDTH, Result, hint_command
 from minigrad.classroom.judge import judge
 from minigrad.classroom.selection import pick
 from minigrad.errors import classroom as refusals
@@ -70,10 +70,24 @@ def hint(name: str, step: int = 1) -> None:
         for number, text in enumerate(exercise.hints[:step], 1):
             print(textwrap.fill(f"Hint {number} of {count}: {text}", WIDTH, subsequent_indent="  "))
         if step < count:
-            command = f"minigrad exercises hint {name} {step + 1}"
-            print("For the next:", f"hint({name!r}, {step + 1})" if in_notebook() else command)
+            print("For the next:", hint_command(name, step + 1))
         elif not count:
             print(f"{exercise.name} has no hints.")
+
+
+def job(
+    exercise: Exercise, source: str, seed: int, files: Mapping[str, str] | None = None
+) -> dict[str, Any]:
+    """All that the student's process is told about an exercise."""
+    return {
+        "source": source,
+        "file": exercise.file,
+        "target": exercise.target,
+        "driver": exercise.driver.__name__,
+        "inputs": inputs_of(exercise, seed),
+        "numpy_only": exercise.numpy_only,
+        "earlier": {stage.file: (files or {}).get(stage.file, "") for stage in exercise.after},
+    }
 
 
 @cache

@@ -1,6 +1,8 @@
 """`minigrad exercises`: start, list, hint, check, grade and autograder."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from minigrad.classroom import checking, handout, sites, teacher
@@ -11,16 +13,13 @@ from minigrad.classroom.supervisor import SECONDS
 from minigrad.errors import classroom as refusals
 
 
-def _seed(text: str) -> int:
-    if not text.isdecimal():
-        raise ArgumentTypeError(f"{text!r} is not a whole number, 0 or more")
+def _whole(least: int, text: str) -> int:
+    if not text.isdecimal() or int(text) < least:
+        raise ArgumentTypeError(f"{text!r} is not a whole number, {least} or more")
     return int(text)
 
 
-def _count(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise ArgumentTypeError(f"{text!r} is not a whole number, 1 or more")
-    return int(text)
+_seed, _count = partial(_whole, 0), partial(_whole, 1)
 
 
 def seconds(text: str) -> float:
@@ -40,29 +39,27 @@ def configure(parser: ArgumentParser) -> None:
     parser.set_defaults(action=lambda _: parser.parse_args(["--help"]))
     actions = parser.add_subparsers(metavar="ACTION")
 
-    def action(name: str, summary: str) -> ArgumentParser:
-        command = actions.add_parser(
-            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
-        )
-        command.set_defaults(action=_ACTIONS[name])
+    def action(name: str, run: Callable[[Namespace], int | None], text: str) -> ArgumentParser:
+        command = actions.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
+        command.set_defaults(action=run)
         return command
 
-    start = action("start", "write the exercises into a folder, keeping any work that is there")
+    start = action("start", _start, "write the exercises into a folder, keeping any work there")
     start.add_argument("folder", type=Path, metavar="DIR")
     start.add_argument("--notebook", action="store_true", help="as one notebook")
 
-    listing = action("list", "list the exercises")
+    listing = action("list", _list, "list the exercises")
     listing.add_argument("folder", type=Path, metavar="DIR", nargs="?", help="only this handout's")
 
-    hint = action("hint", "show hints, one step at a time")
+    hint = action("hint", lambda a: checking.hint(a.name, a.step), "show hints, one step at a time")
     hint.add_argument("name", metavar="NAME")
     hint.add_argument("step", type=_count, metavar="STEP", nargs="?", default=1, help="default: 1")
 
-    check = action("check", "show progress and feedback")
+    check = action("check", _check, "show progress and feedback")
     check.add_argument("folder", type=Path, metavar="DIR", nargs="?", default=Path())
     check.add_argument("names", metavar="NAME", nargs="*", help="default: every exercise")
 
-    grade = action("grade", "mark a class; this runs the students' code with your rights")
+    grade = action("grade", teacher.grade, "mark a class; runs students' code with your rights")
     grade.add_argument("folder", type=Path, metavar="SUBMISSIONS", help="a folder or a zip")
     grade.add_argument("--csv", type=Path, metavar="FILE", required=True, help="for the marks")
     grade.add_argument("--feedback", type=Path, metavar="DIR", help="default: beside the marks")
@@ -73,7 +70,7 @@ def configure(parser: ArgumentParser) -> None:
     grade.add_argument("--column", metavar="TITLE", help="the gradebook's column for this lab")
     grade.add_argument("--id-column", metavar="TITLE", help="the gradebook's column of IDs")
 
-    autograder = action("autograder", "write an autograder for Gradescope")
+    autograder = action("autograder", teacher.autograder, "write an autograder for Gradescope")
     autograder.add_argument("zip", type=Path, metavar="FILE", help="the zip to upload")
 
     for command in (grade, autograder):
@@ -101,14 +98,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    return int(arguments.action(arguments))
+    return arguments.action(arguments) or 0
 
 
-def _quoted(path: Path) -> str:
-    return f'"{path}"' if " " in str(path) else str(path)
-
-
-def _start(arguments: Namespace) -> int:
+def _start(arguments: Namespace) -> None:
     folder = arguments.folder
     given = handout.read(folder) if (folder / handout.RECORD).exists() else handout.Handout({})
     if arguments.only or arguments.add or not given.exercises:  # or else, what the teacher chose
@@ -123,23 +116,17 @@ def _start(arguments: Namespace) -> int:
     print(f" Already there, and left as they were: {kept}." if kept else "")
     if written:
         print(f"Begin with {written[0]}")
-    print(f"To check your work: minigrad exercises check {_quoted(folder)}")
-    return 0
+    quoted = f'"{folder}"' if " " in str(folder) else folder
+    print(f"To check your work: minigrad exercises check {quoted}")
 
 
-def _list(arguments: Namespace) -> int:
+def _list(arguments: Namespace) -> None:
     if arguments.folder and not arguments.folder.is_dir():
         raise refusals.not_a_handout(arguments.folder)
     exercises = handout.read(arguments.folder or Path()).exercises
     width = max(map(len, exercises))
     for exercise in exercises.values():
         print(f"{exercise.name:{width}}  {exercise.lesson:21}  {exercise.title}")
-    return 0
-
-
-def _hint(arguments: Namespace) -> int:
-    checking.hint(arguments.name, arguments.step)
-    return 0
 
 
 def _check(arguments: Namespace) -> int:
@@ -157,12 +144,6 @@ def _check(arguments: Namespace) -> int:
     print("\n\n".join([*map(str, wrong), progress(results, handout.read(folder).weights)]))
     if todo := [result.exercise for result in results if not result]:
         file = folder / todo[0].file
-        print(
-            f"Next: {file if file.exists() else todo[0].name}"
-            + (". Feedback is above." if wrong else "")
-        )
+        above = ". Feedback is above." if wrong else ""
+        print(f"Next: {file if file.exists() else todo[0].name}{above}")
     return int(not all(results))
-
-
-_ACTIONS = {"start": _start, "list": _list, "hint": _hint, "check": _check}
-_ACTIONS |= {"grade": teacher.grade, "autograder": teacher.autograder}

@@ -51,10 +51,6 @@ class Result:
     def started(self) -> bool:
         return bool(self.score) or self.findings[0].mistake != mistakes.TROUBLES["not started"]
 
-    def line(self, number: int) -> str:
-        """A line of the student's code, if it is known."""
-        return "".join(self.source.split("\n")[number - 1 : number]).strip()
-
     def __repr__(self) -> str:
         exercise = self.exercise
         if self:
@@ -68,10 +64,7 @@ class Result:
         for finding in self.findings[:MOST_SHOWN]:
             blocks += [textwrap.indent(block, "  ") for block in self._explain(finding)]
         if exercise.hints and self.findings[0].case:
-            command = f"minigrad exercises hint {exercise.name}"
-            blocks.append(
-                f"  For a hint: {f'hint({exercise.name!r})' if in_notebook() else command}"
-            )
+            blocks.append(f"  For a hint: {hint_command(exercise.name)}")
         return harmless("\n\n".join(blocks))
 
     def _explain(self, finding: Finding) -> list[str]:
@@ -89,7 +82,7 @@ class Result:
             if finding.compared:
                 blocks.append(_comparison(*finding.compared))
         if finding.line:
-            code = self.line(finding.line)
+            code = "".join(self.source.split("\n")[finding.line - 1 : finding.line]).strip()
             blocks.append(_quote(f"At line {finding.line}:", code, finding.detail))
         if finding.printed.strip():
             blocks.append(_quote("Your code printed:", finding.printed.rstrip()))
@@ -98,6 +91,12 @@ class Result:
 
 def in_notebook() -> bool:
     return "ipykernel" in sys.modules and sys.modules["IPython"].get_ipython() is not None
+
+
+def hint_command(name: str, step: int = 1) -> str:
+    if in_notebook():
+        return f"hint({name!r}, {step})" if step > 1 else f"hint({name!r})"
+    return f"minigrad exercises hint {name}" + f" {step}" * (step > 1)
 
 
 def _comparison(name: str, right: Any, given: Any) -> str:
@@ -171,9 +170,8 @@ def progress(results: Sequence[Result], weights: Mapping[str, float] = {}) -> st
     """One line for each exercise, and the total."""
     width = max(len(result.exercise.name) for result in results)
     lines = [f"{r.exercise.name:{width}}  {r.mark:4.0%}  {r.status}" for r in results]
-    lines.append(
-        f"\n{sum(map(bool, results))} of {len(results)} right. Total: {total(results, weights):g}"
-    )
+    right = sum(map(bool, results))
+    lines.append(f"\n{right} of {len(results)} right. Total: {total(results, weights):g}")
     weighted = ", ".join(f"{name} {weight:g}" for name, weight in weights.items())
     return "\n".join(lines) + f"\nWeights other than 1: {weighted}" * bool(weights)
 

@@ -97,9 +97,8 @@ def write(folder: Path, given: Handout, notebook: bool = False) -> list[Path]:
     write_together({folder / RECORD: record(folder, given)})
     _create(folder / "test_exercises.py", _TESTS)
     if not notebook:
-        return [
-            folder / e.file for e in given.exercises.values() if _create(folder / e.file, e.text)
-        ]
+        starters = {folder / e.file: e.text for e in given.exercises.values()}
+        return [path for path, text in starters.items() if _create(path, text)]
     there = b"".join(path.read_bytes() for path in folder.glob("*.ipynb"))
     new = [e for e in given.exercises.values() if f"# Exercise {e.name}:".encode() not in there]
     names = (folder / f"{folder.resolve().name}{f'-{n}' * (n > 1)}.ipynb" for n in count(1))
@@ -134,13 +133,9 @@ def _frozen(exercise: Exercise, seed: int) -> dict[str, Any]:
         plain.encode([case.inputs, case.expected, case.wrong, case.probes, case.minor])
         for case in cases_of(exercise, seed)
     ]
-    fields = {name: getattr(exercise, name) for name in _FIELDS}
-    return fields | {
-        "cap": exercise.cap,
-        "errors": dict(exercise.errors),
-        "driver": exercise.driver.__name__,
-        "cases": cases,
-    }
+    fields = {name: getattr(exercise, name) for name in (*_FIELDS, "cap")}
+    named = {"errors": dict(exercise.errors), "driver": exercise.driver.__name__}
+    return fields | named | {"cases": cases}
 
 
 def _thawed(entry: dict[str, Any]) -> Exercise:

@@ -7,7 +7,7 @@ it. Otherwise the diagnosis falls back on what is certain, though it says less.
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,6 +20,7 @@ from minigrad.classroom.exercise import Case, Exercise, Mistake
 IN_PLACE_SHARE = 0.5  # of a case's credit, kept by a right value that changed its input
 _OF_VALUES = {m.WRONG_VALUE, m.WRONG_FACTOR, m.NOT_FINITE}
 _VAGUE = _OF_VALUES | {m.WRONG_SHAPE, m.INEXACT, m.TROUBLES["error"], *m.LOOSE_ERRORS.values()}
+_ERRORS = m.PLAIN_ERRORS | m.LOOSE_ERRORS
 _ABOUT_G = {m.UPSTREAM_IGNORED, m.UPSTREAM_MISUSED}
 _BY_CHANCE = {m.WRONG_SIGN, m.TRANSPOSED, m.WRONG_FACTOR, m.INEXACT, m.WHOLE_NUMBERS, m.RESHAPED}
 
@@ -74,8 +75,8 @@ def _judge_case(exercise: Exercise, case: Case, report: Report) -> tuple[float, 
         loading = report.get("last") and report["trouble"] not in ("time", "memory", "crash")
         mistake, detail = seen or m.TROUBLES[report["trouble"]], str(report["detail"])
         if mistake == m.TROUBLES["error"] and not loading:
-            known = _matching(m.PLAIN_ERRORS | m.LOOSE_ERRORS, detail)
-            mistake = exercise.errors.get(report["error"]) or known or mistake
+            known = [_ERRORS[key] for key in _ERRORS if re.search(key, detail[:2000], re.DOTALL)]
+            mistake = exercise.errors.get(report["error"]) or [*known, mistake][0]
         elif mistake == m.TROUBLES["error"] and not re.match("Import|ModuleNot", report["error"]):
             mistake = m.TROUBLES["loading"]
         return 0, Finding([mistake], None if loading else case, detail=detail)
@@ -88,10 +89,6 @@ def _judge_case(exercise: Exercise, case: Case, report: Report) -> tuple[float, 
                 changed = (f"{name} after the call", before, after[name])
                 return credit * IN_PLACE_SHARE, Finding([m.IN_PLACE], case, changed)
     return credit, failure and replace(failure, clue=seen)
-
-
-def _matching(table: Mapping[str, Mistake], text: str) -> Mistake | None:
-    return next((table[key] for key in table if re.search(key, text[:2000], re.DOTALL)), None)
 
 
 def _judge_value(exercise: Exercise, case: Case, given: Any) -> tuple[float, Finding | None]:
@@ -138,11 +135,8 @@ def _diagnose(failures: list[Finding], separate: bool, simplest: Case) -> list[F
     first, best = failures[0], likeliest(failures[0])
     clue = first.clue if all(f.clue == first.clue for f in failures if f.compared) else None
     probes = first.case and first.case.probes
-    if (
-        clue
-        and not probes
-        and (best == m.WRONG_VALUE or (best == m.WRONG_FACTOR and clue in _ABOUT_G))
-    ):
+    says_more = best == m.WRONG_VALUE or (best == m.WRONG_FACTOR and clue in _ABOUT_G)
+    if clue and says_more and not probes:
         best = clue
     # On the simplest case, an error or a wrong shape may have nothing to do with what it probes.
     if probes and best in _VAGUE and (first.case is not simplest or best in _OF_VALUES):

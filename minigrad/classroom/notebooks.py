@@ -82,9 +82,7 @@ class Notebook:
         cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(data)["cells"]]
         code = "\n".join(text for kind, text in cells if kind == "code")
         if len(code) > MOST_CHARACTERS or code.count("\n") + code.count(";") > MOST_LINES:
-            raise ValueError(
-                f"its code is over {MOST_LINES:,} lines or {MOST_CHARACTERS:,} characters"
-            )
+            raise ValueError(refusals.LONG_NOTEBOOK.format(MOST_LINES, MOST_CHARACTERS))
         self.labelled, self.notes = False, list[str]()
         self._statements = list[_Statement]()
         self._touching = defaultdict[str, list[int]](list)

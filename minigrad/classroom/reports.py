@@ -4,14 +4,17 @@ import csv
 import io
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from minigrad.classroom import mistakes
-from minigrad.classroom.feedback import harmless, progress, total
-from minigrad.classroom.grading import Class
+from minigrad.classroom.feedback import Result, harmless, progress, total
+from minigrad.classroom.sites import Student
 from minigrad.classroom.submissions import COPY, RESERVED
 from minigrad.errors import classroom as refusals
+
+Class = Mapping[Student, Sequence[Result]]
+"""Each student's results, in the order of the exercises."""
 
 _NO_MISCONCEPTION = {*mistakes.TROUBLES.values(), mistakes.WRONG_VALUE, mistakes.UNANSWERED}
 
@@ -64,12 +67,8 @@ def feedback_files(results: Class, weights: Mapping[str, float]) -> dict[str, by
     """Each student's feedback, by the name of its file."""
     files = {}
     for file, (student, theirs) in zip(_file_names(map(str, results)), results.items()):
-        wrong = [str(result) for result in theirs if not result and result.started]
-        details = {finding.detail for result in theirs for finding in result.findings}
-        if len(details) == 1 and all(
-            r.status == mistakes.TROUBLES["unreadable"].label for r in theirs
-        ):
-            wrong = [harmless(details.pop())]  # one cause for everything is said once
+        # One cause for everything is said once, in the notes.
+        wrong = [str(r) for r in theirs if not r and r.started and not student.work.problem]
         top = f"Feedback for {harmless(str(student))}\n\n{progress(theirs, weights)}"
         notes = [harmless("\n".join(student.notes))] * bool(student.notes)
         text = "\n\n\n".join([top, *notes, *wrong])
@@ -85,13 +84,9 @@ def to_look_at(results: Class) -> list[str]:
         for note in student.notes:
             who[note].append(str(student))
     lines = [f"{'; '.join(s) if len(s) < 4 else f'{len(s)} students'}: {n}" for n, s in who.items()]
-    lines += [
-        refusals.MAY_BE_ONE.format("; ".join(names)) for names in alike.values() if len(names) > 1
-    ]
-    missing = mistakes.TROUBLES["missing"].label
-    absent = [
-        c[0].exercise.name for c in zip(*results.values()) if all(r.status == missing for r in c)
-    ]
+    lines += [refusals.MAY_BE_ONE.format("; ".join(s)) for s in alike.values() if len(s) > 1]
+    missing, columns = mistakes.TROUBLES["missing"].label, zip(*results.values())
+    absent = [c[0].exercise.name for c in columns if all(r.status == missing for r in c)]
     return lines + [refusals.NOBODY_HANDED_IN.format(", ".join(absent))] * bool(absent)
 
 

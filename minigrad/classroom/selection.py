@@ -68,9 +68,7 @@ def to_grade(
     files = [path.resolve() for path in added] or given.added
     names = only or [name for name in given.exercises if name in EXERCISES or files]
     exercises = {exercise.name: exercise for exercise in select(names, files)}
-    if lost := [
-        name for name in given.exercises if name not in EXERCISES | exercises and not files
-    ]:
+    if not files and (lost := [name for name in given.exercises if name not in EXERCISES]):
         raise refusals.own_file_needed(lost[0])
     kept = [(name, weight) for name, weight in given.weights.items() if name in exercises]
     return handout.Handout(exercises, given.seed, weigh(exercises, kept + asked), files)

@@ -12,6 +12,7 @@ import yaml
 
 from minigrad.classroom import archives
 from minigrad.classroom.archives import MB, Entry
+from minigrad.classroom.submissions import Submission
 from minigrad.errors import classroom as refusals
 
 
@@ -47,7 +48,7 @@ _ROSTER = "submission_metadata.yml"
 
 @dataclass(eq=False)
 class Student:
-    """One row of the marks. `entries` are the files of the latest attempt."""
+    """One row of the marks. `entries` are the latest attempt's files, and `work` their answers."""
 
     name: str
     id: str = ""
@@ -55,6 +56,7 @@ class Student:
     submitted: str = ""
     entries: list[Entry] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    work: Submission = field(default_factory=Submission)
 
     def __str__(self) -> str:
         return self.name if self.id in ("", self.name) else f"{self.name} ({self.id})"
@@ -138,11 +140,9 @@ def _submitters(students: list[Student], roster: Entry) -> Iterable[Student]:
         listed = yaml.load(roster.read(200 * MB), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         for student in students:
             about = listed.get(student.name, {":submitters": [{":name": student.name}]})
+            when = about.get(":created_at", "")
             for person in about[":submitters"]:
-                number, when = (
-                    person.get(":sid") or person.get(":email", ""),
-                    about.get(":created_at", ""),
-                )
+                number = person.get(":sid") or person.get(":email", "")
                 yield Student(person[":name"], number, False, when, student.entries)
     except (*archives.UNREADABLE, yaml.YAMLError, AttributeError, KeyError, TypeError) as error:
         raise refusals.ClassroomError(refusals.unreadable(_ROSTER, error)) from error

@@ -10,7 +10,7 @@ from statistics import fmean
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
-from minigrad.classroom import gradescope, grading, reports, selection, sites, submissions
+from minigrad.classroom import gradescope, marking, reports, selection, sites, submissions
 from minigrad.classroom.catalogue import EXERCISES
 from minigrad.classroom.feedback import harmless, total
 from minigrad.classroom.gradebook import Gradebook
@@ -36,14 +36,13 @@ def _what_was_set(arguments: Namespace, download: Path) -> tuple[Path | None, Ha
     return folder, given
 
 
-def autograder(arguments: Namespace) -> int:
+def autograder(arguments: Namespace) -> None:
     _, given = _what_was_set(arguments, arguments.zip)
     write_together({arguments.zip: gradescope.autograder(given, arguments.time_limit)})
     print(f"Upload {arguments.zip} to Gradescope, and set its points to {given.most:g}.")
-    return 0
 
 
-def grade(arguments: Namespace) -> int:
+def grade(arguments: Namespace) -> None:
     from minigrad.classroom import chart  # matplotlib is slow to load
 
     place, to = arguments.folder, _outputs(arguments, chart.FORMATS)
@@ -61,10 +60,11 @@ def grade(arguments: Namespace) -> int:
     columns = arguments.column or layout.mark_column, arguments.id_column or layout.id_column
     book = arguments.gradebook and Gradebook(arguments.gradebook, *columns, students)
 
-    work = {student: _work_of(student, given) for student in students}
+    work = [_read(student, given) for student in students]
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     jobs = arguments.jobs or cores or 1
-    results = grading.grade(work, exercises, given.seed, arguments.time_limit, jobs)
+    found = marking.mark(work, exercises, given.seed, arguments.time_limit, jobs, quiet=False)
+    results = dict(zip(students, found))
     totals = {student: total(theirs, given.weights) for student, theirs in results.items()}
 
     feedback = reports.feedback_files(results, given.weights)
@@ -74,7 +74,7 @@ def grade(arguments: Namespace) -> int:
     files[to.seed] = b"%d\n" % given.seed
     notes = reports.to_look_at(results) + [refusals.NOBODYS.format(entry.path) for entry in others]
     if book:
-        marked = {student: mark for student, mark in totals.items() if not work[student].problem}
+        marked = {student: mark for student, mark in totals.items() if not student.work.problem}
         files[to.gradebook] = book.filled(marked, given.most)
         notes += book.notes
     write_together(files)
@@ -87,11 +87,10 @@ def grade(arguments: Namespace) -> int:
     if notes:
         lines = [harmless(note).replace("\n", r"\n") for note in notes]
         print("\nTo look at:", *lines, sep="\n  ", file=sys.stderr)
-    return 0
 
 
-def _work_of(student: sites.Student, given: Handout) -> submissions.Submission:
-    found = submissions.read(student.entries, (EXERCISES | given.exercises).values())
+def _read(student: sites.Student, given: Handout) -> submissions.Submission:
+    found = student.work = submissions.read(student.entries, (EXERCISES | given.exercises).values())
     student.notes += found.notes
     if found.problem:
         student.notes.append(refusals.MARKED_ZERO.format(found.problem))

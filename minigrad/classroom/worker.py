@@ -3,13 +3,9 @@
 import faulthandler
 import json
 import os
-import random
 import sys
 from contextlib import suppress
 
-import numpy as np
-
-import minigrad as mg
 from minigrad.classroom.attempt import run_file
 
 LARGEST_FILE = 100 * 2**20
@@ -37,9 +33,6 @@ def main() -> None:
     for job in request["jobs"]:
         # If the grader is killed, nobody else would end an endless loop.
         faulthandler.dump_traceback_later(request["lifetime"], exit=True, file=null)
-        random.seed(0)
-        np.random.seed(0)  # noqa: NPY002
-        mg.manual_seed(0)
         for report in run_file(**job):
-            reports.write(dumps(report) + "\n")
-            reports.flush()
+            print(dumps(report), file=reports, flush=True)
+    os._exit(0)  # without waiting for any thread that the student's code left running

@@ -179,8 +179,10 @@ def no_exercise_defined(path: object) -> ArgumentError:
 # One student's submission. These end up in their feedback, and stop nobody else's grading.
 
 
+NO_FILE = "There is no {}, and no notebook has this exercise."
 NO_EXERCISES = "No file or notebook holds an exercise. Keep the handout's names."
 MARKED_ZERO = "Marked 0 without being run. {}"
+LONG_NOTEBOOK = "its code is over {:,} lines or {:,} characters"
 NOT_READ = "Not read: {}"
 EARLIER_ATTEMPT = "Not read, as there is a later attempt: {}"
 PASSED_OVER = "The answer in {} was not graded, as {} comes first."

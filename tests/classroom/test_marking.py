@@ -16,11 +16,11 @@ from tests.classroom.answers import solution
 NAMES = ["build_slope", "rule_multiply", "rule_exp", "repair_zero_grad"]
 
 
-def marked(multiply, seconds=30, cancel=None, **others):
+def marked(multiply, seconds=30, **others):
     files = {f"{name}.py": solution(name) for name in NAMES} | {"rule_multiply.py": multiply}
     files |= {f"{name}.py": source for name, source in others.items()}
     chosen = [EXERCISES[name] for name in NAMES]
-    before, result, *after = marking.mark(Submission(files), chosen, 0, seconds, cancel)
+    before, result, *after = marking.mark([Submission(files)], chosen, 0, seconds)[0]
     assert [r.mark for r in (before, *after)] == [1, 1, 1]
     return result
 
@@ -136,7 +136,8 @@ def test_cancelling_stops_the_work():
     cancel = threading.Event()
     cancel.set()
     with pytest.raises(KeyboardInterrupt):
-        marked(doing("while True: pass"), cancel=cancel)
+        work = Submission({"rule_multiply.py": doing("while True: pass")})
+        marking.mark_some(work, [EXERCISES["rule_multiply"]], 0, 30, cancel)
 
 
 def test_a_process_that_cannot_start_is_not_the_students_fault(monkeypatch):

@@ -37,7 +37,7 @@ def test_a_coding_line_is_honoured_in_answers_and_helpers(read):
     top = "# -*- coding: cp1251 -*-\n"
     answer = top + "from tools import шаг\n" + solution("rule_exp", "return ", "return шаг * ")
     files = {"rule_exp.py": answer.encode("cp1251"), "tools.py": f"{top}шаг = 1".encode("cp1251")}
-    assert all(marking.mark(read(files), [EXERCISES["rule_exp"]]))
+    assert all(marking.mark([read(files)], [EXERCISES["rule_exp"]])[0])
 
 
 @pytest.mark.parametrize("data", [CODE.encode("cp1252"), CODE.encode("utf-16"), b"# coding: hex"])

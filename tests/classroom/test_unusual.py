@@ -45,7 +45,7 @@ def test_each_answer_gets_its_mark_and_diagnosis(name):
 def test_the_lines_that_checked_an_answer_can_stay_in_it():
     source = "from minigrad.classroom import check, hint\n" + solution("rule_exp")
     source += "hint('rule_exp')\nassert check(exp_backward)\nprint(check(exp_backward))"
-    assert all(marking.mark(Submission({"rule_exp.py": source}), [EXERCISES["rule_exp"]]))
+    assert all(marking.mark([Submission({"rule_exp.py": source})], [EXERCISES["rule_exp"]])[0])
     assert run("rule_exp", source)
     assert not sys.modules["minigrad.classroom"].check(lambda g, x: g, "rule_exp")  # it is back
 

@@ -24,9 +24,8 @@ def autograder(given: handout.Handout, seconds: float) -> bytes:
     versions = {"PYTHON": "{}.{}".format(*sys.version_info), "NUMPY": np.__version__}
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as packed:
         for entry in archives.in_folder(here.parents[1]):
-            packed.writestr(
-                f"minigrad/{entry.path}", entry.read(entry.size) if entry.path[-1] != "/" else b""
-            )
+            if not entry.path.endswith("/"):
+                packed.writestr(f"minigrad/{entry.path}", entry.read(entry.size))
         for copy, path in own.items():
             packed.write(path, copy.name)
         packed.writestr(handout.RECORD, handout.record(Path(), replace(given, added=list(own))))
@@ -45,7 +44,8 @@ def run(seconds: float) -> None:
     # Feedback shows inputs, and students resubmit. So changed work meets new ones.
     work = json.dumps([given.seed, sorted(found.files.items())]).encode()
     seed = int.from_bytes(hashlib.sha256(work).digest()[:5])
-    results, tests = marking.mark(found, list(given.exercises.values()), seed, seconds), []
+    (results,) = marking.mark([found], list(given.exercises.values()), seed, seconds)
+    tests = []
     for result in results:
         most = given.weights.get(name := result.exercise.name, 1)
         score = round(result.mark * most, 4)
