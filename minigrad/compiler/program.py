@@ -46,15 +46,18 @@ class Program:
     def write(self) -> bool:
         """Write the code, if that can be done."""
         if not (recording := self.recording).reason:
+            examples = dict(enumerate(recording.examples))
             try:
                 self._code = code = Code(recording)
             except Exception as error:  # eager code either works, or says what is wrong
                 recording.reason = reasons.failed(error)
                 return False
             whole = recording.used(lookups=False)
-            large = {i for i, x in enumerate(code.sizes) if x > LARGE}
+            large = {i for i, x in examples.items() if x.nbytes > LARGE}
             followed = {i for i, fact in enumerate(self.key[2:]) if fact[5]}
-            self._held, self._tables = (large | followed) & whole, large - whole
+            self._held = (large | followed) & whole
+            shapes = without_unread(GATHER, [*examples.values()], None, LARGE)[0]
+            self._tables = [(i, shapes[i]) for i in large - whole]
             self._ops = {slot: _Call(recording, code, slot) for slot in code.backward}
             self.forward = code.forward
         return not recording.reason
@@ -81,8 +84,8 @@ class Program:
             if draws:
                 generator().bit_generator.state = draws
             return NotImplemented
-        for i in self._tables:  # which can be updated in place only if nothing holds them
-            values[i] = without_unread(GATHER, [values[i]], None, LARGE)[0][0]
+        for i, shape in self._tables:  # which can be updated in place only if nothing holds them
+            values[i] = shape
 
         made = []
         for (slot, kind, recorded, requires_grad, given), out in zip(recording.outputs, results):

@@ -39,6 +39,10 @@ def leaves(thing: Any) -> list[Any]:
     return found
 
 
+def _as_array(operand: Any) -> Any:
+    return operand if isinstance(operand, Tensor) or np.isscalar(operand) else np.asarray(operand)
+
+
 def is_ours(op: Op) -> bool:
     """A user's own op is never run on symbols: it may do anything with its arguments."""
     return getattr(op.forward, "__module__", "") != "minigrad.custom"
@@ -83,11 +87,12 @@ class Recording:
         self.examples = [peek(x) for x in inputs]
         self.writes: dict[int, Slot] = {}  # the new value of each running statistic
         self._nodes = [x._node for x in inputs]  # for each slot
-        self._inputs = {x: (i, x._version) for i, x in reversed(list(enumerate(inputs)))}
+        last_first = reversed(list(enumerate(inputs)))
+        self._inputs = {x: (i, x._version, x._requires_grad) for i, x in last_first}
         self._known: dict[int, Any] = {}  # by its id: an array, and its slot or None if constant
         self._frames: dict[Any, None] = {}
         self._deriving, self._start, self._errors = False, now(), np.geterr()
-        for x, (i, _) in self._inputs.items():
+        for x, (i, *_) in self._inputs.items():
             shared = id(array := peek(x)) in self._known or isinstance(array, np.bool_)
             self._known[id(array)] = array, ... if shared else Slot(i)
 
@@ -110,12 +115,12 @@ class Recording:
         self.refuse(reasons.RETURNS, sum([x.recorded for x in self.outputs]) > MOST_OUTPUTS)
         results = filter(None, self._nodes[len(self.examples) :])
         self.refuse(reasons.HOOKS, any([x._hooks or x.retained for x in results]))
-        for x, (i, version) in self._inputs.items():
+        for x, (i, version, flagged) in self._inputs.items():
+            self.refuse(reasons.WRITES, x._requires_grad != flagged)
             if x._version != version:
-                self.writes[i] = slot = self._argument(x)
-                self.refuse(
-                    reasons.WRITES, type(slot) is not Slot or x._is_source or not x._stays_leaf
-                )
+                self.writes[i] = self._argument(x)
+                is_statistic = x._stays_leaf and not x._is_source
+                self.refuse(reasons.WRITES, not (is_statistic and type(self.writes[i]) is Slot))
         made = list(enumerate(self._nodes))[len(self.examples) :]
         self._timing = {i: (x.time, x.calls) for i, x in made if x}  # for pictures of layers
         del self._nodes, self._inputs, self._known, self._frames
@@ -141,50 +146,38 @@ class Recording:
         finally:
             self._deriving = outer
         if self.draws > draws or (any(map(self._slot, args)) and result is not first):
-            return self._add(function, mapped(self._argument, args), result)
+            return self._add(function, mapped(self._argument, args), False, result, None)
         return result
 
     def _follow(self, op: Op, args: Sequence[Any], result: Tensor) -> None:
         code, record = getattr(op.forward, "__code__", None), result._record
         memo = args[-1] if code and code.co_varnames[: code.co_argcount][-1:] == ("memo",) else None
-        operands = [
-            x if np.isscalar(x) or isinstance(x, Tensor) else np.asarray(x)
-            for x in args[: op.operands]
-        ]
-        given = mapped(self._argument, (*operands, *args[op.operands : -1 if memo else None]))
+        given = tuple([_as_array(x) if i < op.operands else x for i, x in enumerate(args)])
+        given = mapped(self._argument, given[:-1] if memo else given)
+        made_now = code and is_ours(op) and "<locals>" in op.forward.__qualname__
+        index = leaves(args[1]) if op is GETITEM else []
         self.refuse(reasons.PASSES, record and record.tapes != self._tapes)
-        self.refuse(
-            reasons.SPECIAL,
-            op.rules and is_ours(op) and code and "<locals>" in op.forward.__qualname__,
-        )
-        if op is GETITEM:
-            self.refuse(
-                reasons.MASKS, any([self._slot(x) and x.dtype == bool for x in leaves(args[1])])
-            )
+        self.refuse(reasons.SPECIAL, op.rules and made_now)
+        self.refuse(reasons.MASKS, any([self._slot(x) and x.dtype == bool for x in index]))
         if self.reason or not (record or Slot in map(type, leaves(given))):
             self._known.setdefault(id(result._value), (result._value, None))
             return
-        result._value = self._add(op, given, result._value, record, bool(memo))
-        for item, array in enumerate(memo or ()):
-            self._known.setdefault(id(array), (array, Slot(len(self._nodes) - 2, item)))
+        self._nodes += [None] if memo else []
+        for item, x in enumerate(memo or ()):
+            if x is not None:
+                self._known.setdefault(id(x), (x, Slot(len(self._nodes) - 1, item)))
+        result._value = self._add(op, given, bool(memo), result._value, record)
         self._name(frames.nearest_frame(2, frames.is_library))
 
-    def _add(
-        self, function: Any, args: Any, out: Any, record: Any = None, memo: bool = False
-    ) -> Any:
+    def _add(self, function: Any, args: Any, memo: bool, out: Any, record: Any) -> Any:
         """Note a step. Its result is returned as an array that no other value shares."""
-        edges = [
-            (i, args[i].index)
-            for i, x in (record.edges if record else ())
-            if self._is_at(args[i], x)
-        ]
-        self._nodes += [None, record] if memo else [record]
-        slot, flagged = len(self._nodes) - 1, bool(record and record._requires_grad)
-        branch = out if type(out) is bool else None
-        ignored = {k: x for k, x in np.geterr().items() if x == "ignore" != self._errors[k]}  # type: ignore[literal-required]
-        self.steps.append(
-            Step(function, args, slot, memo, edges, flagged, branch, ignored, frames.place())
-        )
+        parents, flagged = (record.edges, record._requires_grad) if record else ((), False)
+        edges = [(i, args[i].index) for i, parent in parents if self._is_at(args[i], parent)]
+        slot, branch = len(self._nodes), out if type(out) is bool else None
+        ignored = {k: x for k, x in np.geterr().items() - self._errors.items() if x == "ignore"}
+        step = Step(function, args, slot, memo, edges, flagged, branch, ignored, frames.place())
+        self.steps.append(step)
+        self._nodes.append(record)
         if branch is None:
             out = np.array(out) if id(out) in self._known or isinstance(out, np.bool_) else out
             self._known[id(out)] = out, Slot(slot)
@@ -192,9 +185,8 @@ class Recording:
 
     def _is_at(self, slot: Any, node: Any) -> bool:
         """Whether a gradient goes where the value came from, and not to a leaf made on the way."""
-        self.refuse(
-            reasons.PASSES, not (same := type(slot) is Slot and self._nodes[slot.index] is node)
-        )
+        same = type(slot) is Slot and self._nodes[slot.index] is node
+        self.refuse(reasons.PASSES, not same)
         return same
 
     def _slot(self, thing: Any) -> Any:
@@ -202,7 +194,7 @@ class Recording:
         if isinstance(thing, Tensor):
             if thing.is_sparse or thing._grad_of or thing._origin:
                 return self.refuse(reasons.SPECIAL)
-            i, version = self._inputs.get(thing, (-1, None))
+            i, version, _ = self._inputs.get(thing, (-1, None, None))
             if version == thing._version:
                 return Slot(i)
             self.refuse(reasons.UNSEEN, version is None and thing._born < self._start)
@@ -220,11 +212,8 @@ class Recording:
         for frame in [x for x in places if x.f_locals is not x.f_globals]:
             self._frames[frame] = None  # its last variables are assigned after its last op
             for name, x in frame.f_locals.items():
-                found = (
-                    self._known.get(id(peek(x)))
-                    if isinstance(x, Tensor) and not x.is_sparse
-                    else None
-                )
+                dense = isinstance(x, Tensor) and not x.is_sparse
+                found = self._known.get(id(peek(x))) if dense else None
                 if found and type(found[1]) is Slot:
                     self.names.setdefault(found[1].index, given_name(x) or name)
 

@@ -11,7 +11,7 @@ import sys
 from collections import deque
 from contextlib import suppress
 from functools import lru_cache, partial
-from itertools import chain
+from itertools import chain, islice
 from operator import call, getitem, is_
 from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -45,9 +45,8 @@ def _names_in(code: CodeType) -> tuple[list[str], list[str]]:
 
     Python lists them together, so `model.loss` would seem to read a global `loss`. The text tells.
     """
-    text = "".join(
-        [linecache.getline(code.co_filename, n or 0) for n in {x[2] for x in code.co_lines()}]
-    )
+    lines = {line or 0 for _, _, line in code.co_lines()}
+    text = "".join([linecache.getline(code.co_filename, line) for line in lines])
     dotted = set(re.findall(r"\.(\w+)", text))
     dotted -= set(re.findall(r"(?<![.\w])\w+", text)) - {*code.co_varnames, *code.co_freevars}
     variables = [name for name in code.co_names if name not in dotted]
@@ -91,9 +90,8 @@ class Snapshot:
     def holds(self, roots: list[Any]) -> bool:
         """Whether every place still holds the very same object, and each array the same bytes."""
         try:
-            same = all(
-                map(is_, chain(roots, map(call, *self._getters), *self._views), self._contents)
-            )
+            contents = chain(roots, map(call, *self._getters), *self._views)
+            same = all(map(is_, contents, self._contents))
         except (LookupError, AttributeError, ValueError):  # it has been deleted
             return False
         for array, fact in self._arrays:
@@ -103,18 +101,15 @@ class Snapshot:
     def side_effect(self) -> str:
         """What the function has done since this was taken that its code would not do, or ""."""
         for x, length in zip(self._sized, self._lengths[1:]):
-            if (
-                type(x) is list
-                and len(x) > length
-                and all([isinstance(y, _PLAIN) for y in leaves(x)])
-            ):
+            grew = type(x) is list and len(x) > length
+            if grew and all([isinstance(y, _PLAIN) for y in leaves(x)]):
                 self.logs[id(x)] = x
         later, facts, tensors = Snapshot(self._roots, self.logs), set(self.facts), set(self.tensors)
         paths = [path for path, x in zip(later.paths, later.tensors) if x not in tensors]
         paths += [path for path, fact in later.facts if fact and (path, fact) not in facts]
-        return (
-            reasons.changes(paths[0]) if paths else reasons.RANDOM * (later._drawn != self._drawn)
-        )
+        if paths:
+            return reasons.changes(paths[0])
+        return reasons.RANDOM if later._drawn != self._drawn else ""
 
     def _random_states(self) -> list[Any]:
         legacy: Any = np.random.get_state()  # noqa: NPY002
@@ -133,25 +128,21 @@ class Snapshot:
             return "a tensor"
         if isinstance(thing, np.ndarray):
             self.too_large |= thing.nbytes > MOST_BYTES
-            self._arrays += (
-                [] if self.too_large else [(thing, (thing.shape, thing.dtype, thing.tobytes()))]
-            )
-            return self.too_large or self._arrays[-1][1]
+            fact = thing.shape, thing.dtype, self.too_large or thing.tobytes()
+            self._arrays += [] if self.too_large else [(thing, fact)]
+            return fact
         if isinstance(thing, dict | list | tuple | set | frozenset | deque):
             pairs = thing.items() if isinstance(thing, dict) else enumerate(thing)
-            self._waiting += [
-                (f"{path}[{key!r}]", x) for (key, x), _ in zip(pairs, range(MOST_FACTS))
-            ]
-            self._sized.append(thing)
-            self._views += [thing, thing.values()] if isinstance(thing, dict) else [thing]
+            self._waiting += [(f"{path}[{key!r}]", x) for key, x in islice(pairs, MOST_FACTS)]
+            if not isinstance(thing, tuple):
+                self._sized.append(thing)
+                self._views += [thing, thing.values()] if isinstance(thing, dict) else [thing]
             return f"a {type(thing).__name__} of {len(thing)}"
         if isinstance(thing, FunctionType):
             self._variables(thing)
             return f"{thing.__name__} at {id(thing.__code__):#x}"
         if isinstance(thing, _WRAPPERS):
-            self._waiting += [
-                (x.strip("_"), getattr(thing, x)) for x in _WRAPPED if hasattr(thing, x)
-            ]
+            self._waiting += [(name.strip("_"), getattr(thing, name, None)) for name in _WRAPPED]
             return getattr(thing, "__name__", "a wrapper")
         return f"a {type(thing).__name__} at {id(self._attributes(path, thing)):#x}"
 
@@ -162,10 +153,9 @@ class Snapshot:
 
     def _variables(self, function: FunctionType) -> None:
         code, ours = function.__code__, _is_library(function.__globals__.get("__name__"))
-        if not (ours and _is_library(function.__module__)) or "<locals>" in function.__qualname__:
-            for name, cell in zip(
-                code.co_freevars, function.__closure__ or ()
-            ):  # a library's may wrap the user's
+        may_wrap = "<locals>" in function.__qualname__ or not _is_library(function.__module__)
+        if may_wrap or not ours:
+            for name, cell in zip(code.co_freevars, function.__closure__ or ()):
                 self._watch(name, getattr, cell, "cell_contents")
         if not ours:
             self._names.update(_names_in(code)[1])
@@ -177,22 +167,15 @@ class Snapshot:
     def _attributes(self, path: str, thing: Any) -> Any:
         """Returns what must stay the same object: the thing, or if all is seen, only its class."""
         is_class, kind = isinstance(thing, type), type(thing)
-        home = (
-            thing.__name__
-            if isinstance(thing, ModuleType)
-            else thing.__module__
-            if is_class
-            else ""
-        )
+        home = thing.__name__ if isinstance(thing, ModuleType) else is_class and thing.__module__
         if _is_library(home) or kind.__module__.startswith("minigrad.compiler"):
             self._waiting += [] if home else [(path, getattr(thing, "_function", None))]
             return thing
         classes, own = (thing if is_class else kind).__mro__, getattr(thing, "__dict__", {})
         for each in [x for x in classes if not _is_library(x.__module__)]:
             self._offers += [(f"{each.__name__}.{x}", getitem, vars(each), x) for x in vars(each)]
-            self._offers += [
-                (f"{path}.{x}", getattr, thing, x) for x in vars(each).get("__slots__", ())
-            ]
+            slots = vars(each).get("__slots__", ())
+            self._offers += [(f"{path}.{x}", getattr, thing, x) for x in slots]
         self._sized.append(own)
         if is_class:  # the function may make one
             self._watch(f"{path}.__init__", getattr, thing, "__init__")

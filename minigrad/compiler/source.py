@@ -62,7 +62,6 @@ class Code:
     def __init__(self, recording: Recording) -> None:
         with np.errstate(all="call", call=lambda *error: None):  # so that "ignore" stands out
             copy_context().run(self._write, recording)
-        self.sizes = [x.nbytes for x in recording.examples]
         self._shapes, recording.examples = [x.shape for x in recording.examples], []
 
     def _write(self, recording: Recording) -> None:
@@ -120,12 +119,10 @@ class Code:
                 checks.append(f"assert {parameters[-1]} == {''.join(spelled(plain))}")
         parameters += [names[i] for i in captured]
         inputs += captured
-        checks.append(
-            f"assert [np.shape(a) for a in [{', '.join([names[i] for i in inputs])}]] == SHAPES"
-        )
-        grads = [
-            self._gradients.get(i, f"np.zeros_like({names[i]})") for i in inputs if i in wanted
-        ]
+        listed = ", ".join([names[i] for i in inputs])
+        checks.append(f"assert [np.shape(a) for a in [{listed}]] == SHAPES")
+        wanted = [i for i in inputs if i in wanted]
+        grads = [self._gradients.get(i, f"np.zeros_like({names[i]})") for i in wanted]
         end = f"return {self._value}, ({', '.join(grads)}{',' * (len(grads) == 1)})"
         header, supplied = self._writer.header()
         header += [f"SHAPES = {[self._shapes[i] for i in inputs]}"]

@@ -108,9 +108,8 @@ class Symbol(Recordable):
         return np.abs(self)
 
     def __getitem__(self, index: Any) -> Any:
-        if any(
-            [x.dtype == bool and not x.node.constant for x in leaves(index) if type(x) is Symbol]
-        ):
+        varying = [x for x in leaves(index) if type(x) is Symbol and not x.node.constant]
+        if any([x.dtype == bool for x in varying]):
             raise Untraceable
         return emit([(self.node, ATOM), *indexed(index)], lambda: self.node.value[concrete(index)])
 
@@ -134,12 +133,9 @@ class Symbol(Recordable):
     def __array_ufunc__(self, ufunc: Any, method: str, *args: Any, **kwargs: Any) -> Any:
         out = kwargs.pop("out", None)
         if method == "reduce" and ufunc in _REDUCTIONS:
-            given = ({"axis": 0} | kwargs).items()
-            result = call(
-                self,
-                _REDUCTIONS[ufunc],
-                **{k: x for k, x in given if x is not None and x is not False},
-            )
+            given = {"axis": 0} | kwargs
+            given = {key: x for key, x in given.items() if x is not None and x is not False}
+            result = call(self, _REDUCTIONS[ufunc], **given)
         elif method != "__call__" or ufunc.__name__ not in vars(np):
             raise Untraceable
         elif ufunc in _BINARY and not kwargs:
@@ -169,11 +165,8 @@ def _binary(function: Any, x: Any, y: Any) -> Any:
         return Symbol(x.node)
     if binds != POWER:
         x, y = _number(x, y), _number(y, x)
-    parts = [
-        *spelled(x, binds + (binds in (COMPARISON, POWER))),
-        f" {sign} ",
-        *spelled(y, binds + 1),
-    ]
+    left = spelled(x, binds + 1 if binds in (COMPARISON, POWER) else binds)
+    parts = [*left, f" {sign} ", *spelled(y, binds + 1)]
     result = emit(parts, lambda: getattr(operator, f"__{name}__")(concrete(x), concrete(y)), binds)
     # Outside any op or rule, this can only be the reverse loop adding up contributions.
     return _updating(x, result) if tracing.get().may_guard is None else result
@@ -224,9 +217,7 @@ def spelled(thing: Any, binds: int = ANY) -> list[Any]:
         return ["slice", *spelled((thing.start, thing.stop, thing.step))]
     if kind is Rows:
         return ["Rows", *spelled((thing.shape, thing.indices, thing.parts))]
-    if isinstance(thing, np.dtype) or (
-        kind is type and issubclass(thing, int | float | np.generic)
-    ):
+    if isinstance(thing, np.dtype) or (kind is type and thing in np.ScalarType):
         return [f"np.{np.dtype(thing).name}"]
     return [(constant(thing).node, binds)]
 
@@ -242,11 +233,8 @@ def indexed(index: Any) -> list[Any]:
         bounds = ["" if n is None else str(int(n)) for n in (x.start, x.stop, x.step)]
         return [":".join(bounds).removesuffix(":")]
 
-    return [
-        "[",
-        *_listed([one(x) for x in (index if type(index) is tuple and index else [index])]),
-        "]",
-    ]
+    each = index if type(index) is tuple and index else [index]
+    return ["[", *_listed([one(x) for x in each]), "]"]
 
 
 def nodes_in(parts: Any) -> list[Node]:

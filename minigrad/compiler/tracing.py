@@ -4,30 +4,24 @@ So there is no second table of derivatives. An op or a rule that branches on val
 out: it stays a call, which branches afresh each time.
 """
 
-import sys
-from collections import defaultdict
 from functools import partial
-from types import FunctionType
 from typing import Any
 
 import numpy as np
 
-from minigrad.compiler import symbols
+from minigrad.compiler import loops, symbols
 from minigrad.compiler.recording import Recording, Step, is_ours
 from minigrad.compiler.symbols import Node, Symbol, call, change, concrete, emit, spelled
+from minigrad.compiler.twins import lifted, on_symbols
 from minigrad.core.reverse import Plan, fitted, sweep
 from minigrad.core.sparse import GATHER, Rows
 from minigrad.core.tensor import Record
-from minigrad.engine import storage
-from minigrad.engine.creation import generator
 from minigrad.ops.indexing import SCATTER, Scattered, may_repeat
-from minigrad.ops.neural import LINEAR
 from minigrad.ops.op import Op
-from minigrad.ops.products import MATMUL
 from minigrad.ops.reductions import ADD_UP, SPREAD, SUM
 
-TINY, SMALL, MANY = 64, 4096, 8
-"""A tiny sum gets its plainest spelling. Many uses of a weight on small values share one rule."""
+TINY = 64
+"""On so few numbers the plainest spelling is used, whatever the quickest is."""
 
 
 class Traced:
@@ -67,54 +61,44 @@ class Traced:
             self.guards[-1].shown, self.guards[-1].quiet = True, ""
         return bool(condition.value)
 
-    def _attempt(
-        self, function: Any, args: Any, called: Any, ours: bool, guards: bool = False
-    ) -> Any:
-        """Write `function` out if it can be, and otherwise write a call of it."""
-        args, outer, self.may_guard, count = _lifted(args), self.may_guard, guards, len(self.guards)
+    def _attempt(self, function: Any, args: Any, op: Op | None = None, part: str = "") -> Any:
+        """Write a function, or a `part` of an op, out if it can be. Otherwise write a call."""
+        args, count = lifted(args), len(self.guards)
+        outer, self.may_guard = self.may_guard, op is None
         try:
-            if ours:
-                return _lifted(_on_symbols(function)(*args))
+            if op is None or (is_ours(op) and op is not SCATTER):
+                return lifted(on_symbols(function)(*args))
         except Exception:  # a real error comes again below
             del self.guards[count:]
         finally:
             self.may_guard = outer
-        return emit([*called(), *spelled(args)], lambda: function(*concrete(args)))
+        parts = [*spelled(op or function), part, *spelled(args)]
+        return emit(parts, lambda: function(*concrete(args)))
 
     def forward(self, op: Op, *args: Any) -> Any:
         if op is SPREAD or (op is SCATTER and args[1].itemsize > 2):  # these write through views
-            return (symbols.spread if op is SPREAD else _scatter)(*_lifted(args))
+            return (symbols.spread if op is SPREAD else _scatter)(*lifted(args))
         op = SUM if op is ADD_UP and args[0].size <= TINY else op
-        return self._attempt(
-            op.forward, args, lambda: [*spelled(op), ".forward"], is_ours(op) and op is not SCATTER
-        )
+        return self._attempt(op.forward, args, op, ".forward")
 
     def _step(self, step: Step, args: Any) -> Any:
         function, is_op = step.function, isinstance(step.function, Op)
         with np.errstate(**step.ignored):
-            out = (
-                self.forward(function, *args)
-                if is_op
-                else self._attempt(function, args, lambda: spelled(function), True, guards=True)
-            )
+            out = self.forward(function, *args) if is_op else self._attempt(function, args)
         if step.branch is not None:
             if (self.guard(out.node) if type(out) is Symbol else out) != step.branch:
                 raise symbols.Untraceable("it branches on a random number")
             return None
         if step.memo and not args[-1]:
             raise symbols.Untraceable(f"{function.name} cannot be written out")
+        node, name = out.node, self._recording.names.get(step.slot)
         if is_op and not is_ours(function):  # the user's own op may vary in shape
-            self.guard(
-                emit([(out.node, symbols.ATOM), f".shape == {out.shape}"], lambda: True).node
-            )
+            self.guard(emit([(node, symbols.ATOM), f".shape == {out.shape}"], lambda: True).node)
         if not is_op or function is GATHER or not is_ours(function):
             self.kept[step.slot] = out
-        name, node = self._recording.names.get(step.slot), out.node
         if node.parts and (name or not (node.shown and node.name)):
-            node.name, node.shown = (
-                name or getattr(function, "name" if is_op else "__name__", ""),
-                node.shown or bool(name),
-            )
+            node.name = name or getattr(function, "name" if is_op else "__name__", "")
+            node.shown |= bool(name)
         self._name_locals()
         return out
 
@@ -129,8 +113,7 @@ class Traced:
     def _rule(self, op: Op, position: int, g: Symbol, out: Symbol, *inputs: Any) -> Any:
         if g.node.parts and type(g.node.name) is not Node:
             g.node.name = out.node
-        called = lambda: [*spelled(op), f".rules[{position}]"]  # noqa: E731
-        part = self._attempt(op.rules[position], (g, out, *inputs), called, is_ours(op))
+        part = self._attempt(op.rules[position], (g, out, *inputs), op, f".rules[{position}]")
         self._name_locals()
         return part
 
@@ -140,72 +123,26 @@ class Traced:
             parent._hooks = None
         records = self._recording.records(slot, self._replayed, parents)
         seed = Node((), np.ones_like(records[-1].out.node.value)[()], [], name=records[-1].out.node)
-        batches = _take_batches(records, set(parents.values()))
+        batches = loops.take_out(records, set(parents.values()))
 
         def read(record: Record) -> Any:
             rules = {i: partial(self._rule, record.op, i) for i, _ in record.edges}
-            return rules, record.out, _lifted(record.inputs)
+            return rules, record.out, lifted(record.inputs)
 
         def observe(record: Record, position: int, upstream: Any, local: Any, part: Any) -> None:
             if local.shape != part.shape:
                 part.node.note = f"undo the broadcast to {local.shape}"
 
         everything: set[Any] = {*records, *parents.values()}
-        found = sweep(
-            Plan(records[::-1], everything, everything), {records[-1]: Symbol(seed)}, read, observe
-        )
-        for (op, position, parent, _), uses in batches.items():
-            columns = zip(*[(found[x], x.out, *_lifted(x.inputs)) for x in uses])
-            always = 2 if op.elementwise else 3  # the upstream, the output, and a product's rows
-            args = [
-                x[0] if i >= always and _is_fixed(x) else _stacked(x) for i, x in enumerate(columns)
-            ]
+        plan = Plan(records[::-1], everything, everything)
+        found = sweep(plan, {records[-1]: Symbol(seed)}, read, observe)
+        for (op, position, parent, *_), uses in batches.items():
+            args = loops.stacked(uses, found)
             part = fitted(self._rule(op, position, *args), args[position + 2], op)
             part.node.note = f"the sum over {len(uses)} uses, all at once"
             found[parent] = found[parent] + part if parent in found else part
         reached = {i: found[parent] for i, parent in parents.items() if parent in found}
         return seed, {i: g.to_dense() if type(g) is Scattered else g for i, g in reached.items()}
-
-
-def _take_batches(records: list[Record], inputs: set[Record]) -> dict[Any, list[Record]]:
-    """Take out the edges by which a loop uses one weight in one way, over and over.
-
-    Stacked, those uses are one op on a batch, to which the weight was broadcast.
-    """
-    groups = defaultdict(list)
-    for record in records:
-        op, out = record.op, record.out
-        for position, parent in record.edges:
-            product = op in (MATMUL, LINEAR) and position and record.inputs[1].ndim == 2 <= out.ndim
-            if parent in inputs and out.ndim and out.size <= SMALL and (op.elementwise or product):
-                # Only an operand with all of the axes can gain one in front.
-                forms = [
-                    (x.shape, x.dtype)
-                    if type(x) is Symbol
-                    and i != position
-                    and x.ndim == out.ndim
-                    and not (product and i)
-                    else id(getattr(x, "node", x))
-                    for i, x in enumerate(_lifted(record.inputs))
-                ]
-                groups[op, position, parent, (out.shape, *forms)].append(record)
-    batches = {
-        key: uses
-        for key, uses in groups.items()
-        if len(uses) >= MANY and key[0].operands == len(uses[0].inputs)
-    }
-    for (_, position, _, _), uses in batches.items():
-        for record in uses:
-            record.edges = [edge for edge in record.edges if edge[0] != position]
-    return batches
-
-
-def _is_fixed(column: Any) -> bool:
-    return len({id(getattr(x, "node", x)) for x in column}) == 1
-
-
-def _stacked(column: Any) -> Any:
-    return call(np, "concatenate", list(column)).reshape(len(column), *column[0].shape)
 
 
 def _scatter(layout: Any, *parts: Any) -> Any:
@@ -224,52 +161,3 @@ def _scatter(layout: Any, *parts: Any) -> Any:
         else:
             total = change(total, value, [], [*symbols.indexed(index), " += ", *spelled(part)])
     return total
-
-
-def _lifted(thing: Any) -> Any:
-    """`thing`, with constant symbols for its arrays. A list stays itself, as it may be a memo."""
-    if type(thing) is tuple:
-        return tuple(map(_lifted, thing))
-    return symbols.constant(thing) if isinstance(thing, np.ndarray) else thing
-
-
-class _NumPy:
-    """`np`, except that the functions which NumPy does not hand to their operands come to us."""
-
-    def __getattr__(self, name: str) -> Any:
-        ours = name in ("array", "asarray", "empty", "zeros")
-        return partial(call, np, name) if ours else getattr(np, name)
-
-
-_modules: dict[str, dict[str, Any]] = {}
-
-
-def _on_symbols(thing: Any) -> Any:
-    """One of minigrad's functions, or anything that they name, as code on symbols must see it.
-
-    There `type(x)` is the type of the example, so that the code takes its usual, quickest way.
-    """
-    if isinstance(thing, partial):
-        return partial(_on_symbols(thing.func), *thing.args, **thing.keywords)
-    if isinstance(thing, Op):
-        op: Any = partial(Symbol._apply, thing)
-        op.forward = op
-        return op
-    if hasattr(type(thing), "cache_info"):
-        return lambda *args: _lifted(thing(*args))
-    if thing is np or thing is np.array or thing is np.asarray:
-        return _NumPy() if thing is np else getattr(_NumPy(), thing.__name__)
-    if thing is generator:
-        return lambda: symbols.tracing.get().rng
-    home = thing.__globals__["__name__"] if type(thing) is FunctionType else ""
-    if not home.startswith(("minigrad.ops", "minigrad.nn", "minigrad.engine")) or thing.__closure__:
-        return thing
-    with storage.lock:
-        if home not in _modules:
-            names = _modules[home] = {
-                "type": lambda x: type(x.node.value if type(x) is Symbol else x)
-            }
-            names.update({name: _on_symbols(x) for name, x in vars(sys.modules[home]).items()})
-    twin = FunctionType(thing.__code__, _modules[home], None, thing.__defaults__)
-    twin.__kwdefaults__ = thing.__kwdefaults__
-    return twin

@@ -16,6 +16,7 @@ from minigrad.ops.unread import LARGE
 _RESERVED = [*keyword.kwlist, "np", "rng", "OPS", "Rows", "SHAPES", "slice", "ValueError"]
 _NUMBERS = {0: "ZERO", 1: "ONE", 2: "TWO", 0.5: "HALF"}
 _REFUSAL = 'raise ValueError("the recording took the other branch here")'
+_SUPPLIED = "...  # supplied by the program that compiled this"
 _WIDEST, _OFTEN = 44, 4
 """The longest expression to put inside another, and how many uses earn a number its own name."""
 
@@ -66,9 +67,8 @@ class Writer:
         return "".join([x if type(x) is str else self._operand(*x) for x in parts])
 
     def _operand(self, node: Node, binds: int) -> str:
-        if node.constant and not (
-            node in self.names or (node.literal and self._uses[node] < _OFTEN)
-        ):
+        rare_number = node.literal and self._uses[node] < _OFTEN
+        if node.constant and not (node in self.names or rare_number):
             self.constants[self.bind(node, _described(node.value)[0])] = node.value
         if node in self.names:
             return self.names[node]
@@ -86,10 +86,8 @@ class Writer:
             self.names.pop(node, None)
             text = self._inlined[node] = self.text(node.parts)
             named = node.shown or node.note or (type(node.name) is Node and node.name in self.names)
-            shared = (
-                node in kept or self._uses[node] > 1 or node in reused or node.updates in reused
-            )
-            if named or shared or node.quiet or len(text) > _WIDEST:
+            shared = self._uses[node] > 1 or not reused.isdisjoint([node, node.updates])
+            if named or shared or node in kept or node.quiet or len(text) > _WIDEST:
                 rows[node] = self._statement(node, text, node.updates in reused)
 
         # Delete each large array after its last use, as eager code would.
@@ -121,9 +119,7 @@ class Writer:
     def header(self) -> tuple[list[str], list[str]]:
         """The imports and constants, and the names of those that cannot be written down."""
         texts = {name: _described(x, True)[1] for name, x in self.constants.items()}
-        lines = [
-            f"{name} = {text or '...  # supplied by the program'}" for name, text in texts.items()
-        ]
+        lines = [f"{name} = {text or _SUPPLIED}" for name, text in texts.items()]
         ours = ["from minigrad.ops import OPS"] * any(["= OPS[" in line for line in lines])
         return ["import numpy as np", *ours, "", *lines], [x for x in texts if not texts[x]]
 

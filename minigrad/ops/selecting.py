@@ -1,6 +1,7 @@
 """Picking elements out, into a new tensor. All of it is indexing, so none of it needs a rule."""
 
 import math
+import operator
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from minigrad.errors.numpy_calls import misfit
 from minigrad.ops.dispatch import FUNCTIONS, asarray, bare, implements
 from minigrad.ops.elementwise import WHERE
 from minigrad.ops.indexing import GETITEM, checked_ids
-from minigrad.ops.op import Array
+from minigrad.ops.op import Array, Recordable, derived
 from minigrad.ops.rows import numbered
 from minigrad.ops.shapes import RESHAPE, along
 from minigrad.ops.views import diagonal, on_diagonal
@@ -23,6 +24,12 @@ def with_axis(a: Array, axis: int | None) -> tuple[Array, int]:
     if axis is None or not a.ndim:
         a, axis = a if a.ndim == 1 else RESHAPE(a, (-1,)), axis or 0
     return a, normalize_axis_index(axis, a.ndim)
+
+
+def _for(a: Array, check: Any, indices: Any, *settings: Any) -> Any:
+    """Checked indices into `a`. Only into a tensor can `mg.compile` follow them."""
+    given = asarray(indices) if isinstance(a, Recordable) else bare(indices)
+    return derived(check, given, *settings)
 
 
 def _in_range(indices: Any, length: int, mode: str) -> Any:
@@ -40,14 +47,14 @@ def take(
 ) -> Array:
     """The slices at some places along an axis."""
     a, axis = with_axis(a, axis)
-    return GETITEM(a, along(axis, _in_range(indices, a.shape[axis], mode)))
+    return GETITEM(a, along(axis, _for(a, _in_range, indices, a.shape[axis], mode)))
 
 
 @implements(np.take_along_axis)
 def take_along_axis(arr: Array, indices: Any, axis: int | None = -1) -> Array:
     """From each row along an axis, the elements that the same row of `indices` names."""
     arr, axis = with_axis(arr, axis)
-    ids = checked_ids(bare(indices), arr.shape[axis])
+    ids = _for(arr, checked_ids, indices, arr.shape[axis])
     if ids.ndim != arr.ndim or any(
         m != n and 1 not in (m, n) and i != axis
         for i, (m, n) in enumerate(zip(arr.shape, ids.shape))
@@ -62,7 +69,8 @@ def along_checked(arr: Array, ids: Any, axis: int) -> Array:
     before, after = arr.shape[:axis], arr.shape[axis + 1 :]
     step = math.prod(after)
     starts = numbered(before + (1,) * (1 + len(after))) * (arr.shape[axis] * step)
-    places = ids * step + (starts + numbered(after)) if after else ids + starts
+    places = derived(operator.mul, ids, step) if after else ids
+    places = derived(operator.add, places, starts + numbered(after) if after else starts)
     return GETITEM(with_axis(arr, None)[0], (places,))
 
 

@@ -154,6 +154,7 @@ def hooked(x):
         (lambda x: x[x > 0], "mask"),
         (lambda x: x * mg.grad(lambda t: (t**3).sum())(x), "gradients"),
         (lambda x: mg.manual_seed(0) or x * mg.randn(3), "random"),
+        (lambda x: x * np.take(np.arange(3.0), x.argsort()), "numbers"),
         (filled, "writes"),
         (stepped, "gradients"),
         (hooked, "hook"),
@@ -172,6 +173,13 @@ def test_what_cannot_be_followed_runs_eagerly(function, why):
     assert why in compiled.why
     with pytest.raises(mg.MinigradError, match="runs eagerly"):
         print(compiled.source)
+
+
+def test_a_function_that_asks_for_its_arguments_gradient():
+    square = mg.compile(lambda x: x.requires_grad_() ** 2)
+    for _ in range(3):
+        square(x := mg.tensor(3.0)).backward()
+        assert x.grad == 6
 
 
 def test_numpy_on_an_array_argument_is_followed():

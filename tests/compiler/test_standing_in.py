@@ -84,6 +84,8 @@ LAYERS = {
     "keras": lambda x, y: mg.losses.SparseCategoricalCrossentropy()(labels(y), x.softmax(-1)),
     "one_hot": lambda x, y: x * F.one_hot(labels(y), 4),
     "picked": lambda x, y: x[np.arange(5), labels(y)],
+    "taken": lambda x, y: np.take_along_axis(x, labels(y)[None, :4], 0) + np.take(y, labels(x), 0),
+    "after a loss": lambda x, y: F.cross_entropy(x * 99, labels(y)) + y.sum() + y[None].max(),
     "activations": lambda x, y: F.gelu(x) + F.silu(y) + F.leaky_relu(x * y),
     "masked": lambda x, y: x.masked_fill(y > 0, -3.0),
     "attention": lambda x, y: F.scaled_dot_product_attention(x, y, y, x @ y.T > -1e9),
