@@ -75,8 +75,8 @@ class Program:
         """The function's result, or `NotImplemented` if these values do not suit the code."""
         recording, (_, tapes, followers) = self.recording, scope.get()
         for i in self._held:  # once read it never changes, unless `torch.from_numpy` shares it
-            x = inputs[i]._value
-            values[i] = x.copy("K") if inputs[i]._followers and x.base is not None else x
+            x = inputs[i]
+            values[i] = x._value.copy("K") if x._followers and not x._stays_leaf else x._value
         draws = generator().bit_generator.state if recording.draws else None
         try:
             (results, written, kept), saved = self.forward(*values)
