@@ -34,6 +34,10 @@ ADVICE = {
     "cosine_similarity": "Write (F.normalize(a) * F.normalize(b)).sum(1).",
     "ParameterList ParameterDict": "Write self.register_parameter(name, p) for each.",
     "trainable": "That is Keras's name. Write parameters(), or requires_grad_(False).",
+    "histogram histc": "Write np.histogram(t.detach().numpy()).",
+    "RandomSampler SubsetRandomSampler dataloader dataset": (
+        "Import DataLoader from torch.utils.data, and give it a Subset or shuffle=True."
+    ),
     "ELU elu": "Write torch.where(x > 0, x, x.clamp(max=0).exp() - 1).",
     "LazyLinear LazyConv2d": "Give the input's size, as in nn.Linear(in_features, out_features).",
     "Adadelta Adamax NAdam RAdam LBFGS ASGD Rprop SparseAdam": (

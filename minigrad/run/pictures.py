@@ -20,7 +20,7 @@ MOST_STEPS, MOST_PASSES = 4, 100
 def saving_pictures(folder: Path) -> Iterator[None]:
     """Watch each way to start a pass, until enough has been seen. The rest runs at full speed."""
     (folder := folder.absolute()).mkdir(parents=True, exist_ok=True)
-    passes: list[Any] = []
+    passes: list[int] = []
     stepped: set[int] = set()  # the passes that an update followed
 
     def save(name: str, picture: Callable[[], Any]) -> None:
@@ -31,7 +31,7 @@ def saving_pictures(folder: Path) -> Iterator[None]:
 
     def hear(event: str, pairs: Any, by: Any) -> None:
         if event in ("step", "apply_gradients") or (event == "write" and pairs[0][0]._is_source):
-            stepped.add(len(passes))
+            stepped.update(passes[-1:])
 
     def watched(start: Callable[..., Any], on_tape: bool) -> Callable[..., Any]:
         def call(*args: Any, **kwargs: Any) -> Any:
@@ -42,7 +42,7 @@ def saving_pictures(folder: Path) -> Iterator[None]:
                 save("backward.html", lambda: viz.replay(loss, args[0] if on_tape else None))
             if len(stepped) >= MOST_STEPS or len(passes) >= MOST_PASSES:
                 watching.close()
-            passes.append(start)
+            passes.append(len(passes))
             return start(*args, **kwargs)
 
         return call

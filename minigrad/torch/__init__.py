@@ -22,7 +22,7 @@ from minigrad.ops import linalg as _linalg
 from minigrad.ops import norms
 from minigrad.torch import autograd, data, making, names, nn, optim
 from minigrad.torch.autograd import set_grad_enabled
-from minigrad.torch.dtypes import DTYPES, device, get_default_dtype, set_default_dtype
+from minigrad.torch.dtypes import DTYPES, check_device, device, get_default_dtype, set_default_dtype
 from minigrad.torch.files import load, save
 from minigrad.torch.making import Generator
 from minigrad.torch.names import public, submodule
@@ -50,6 +50,7 @@ _mps = submodule("torch.backends.mps", is_available=lambda: False)
 backends = submodule("torch.backends", mps=_mps, cudnn=submodule("torch.backends.cudnn"))
 
 _TABLES = names.FUNCTIONS | making.TYPES | DTYPES | {"is_grad_enabled": lambda: scope.get()[0]}
+_TABLES |= {"set_default_device": check_device, "set_num_threads": lambda count: None}
 globals().update(_TABLES)
 __all__ = [
     "Generator", "Size", "Tensor", "accelerator", "autograd", "backends", "compile", "cuda",

@@ -58,11 +58,12 @@ def in_place(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def _as_function(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method)
-    def function(input: Any, *args: Any, **kwargs: Any) -> Any:
+    def function(input: Any, *args: Any, out: Any = None, **kwargs: Any) -> Any:
         number_first = isinstance(input, int | float) and args and isinstance(args[0], Tensor)
         if not (isinstance(input, Tensor) or number_first):
             raise mistakes.not_a_tensor(f"torch.{method.__name__}", input)
-        return method(input, *args, **kwargs)
+        result = method(input, *args, **kwargs)
+        return result if out is None else in_place(lambda _: result)(out)
 
     return function
 

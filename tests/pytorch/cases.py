@@ -103,6 +103,7 @@ TENSORS = [
     "torch.set_default_dtype(torch.float64); z = torch.ones(1), i / 2, nn.Linear(1, 1).bias * 0, "
     "torch.get_default_dtype() == torch.double; torch.set_default_dtype(torch.float32); z",
     "d = torch.device('cuda' if torch.cuda.is_available() else 'cpu'); str(d), repr(x.to(d).device), x.is_cuda",
+    "torch.set_default_device(None); torch.set_num_threads(1); z = torch.ones(4); torch.neg(v.detach(), out=z) is z, z",
     "torch.cuda.manual_seed(1), torch.cuda.manual_seed_all(1), torch.cuda.device_count()",
     "torch.backends.cudnn.benchmark = False; torch.backends.mps.is_available(), "
     "torch.accelerator.is_available(), torch.accelerator.device_count()",

@@ -139,7 +139,7 @@ X = torch.ones(2, 3)
         (lambda: X.median(), AttributeError, r"t.sort\(dim\)"),
         (lambda: X.to("cuda"), TypeError, "CPU"),
         (lambda: net().to(torch.device("cuda:0")), TypeError, "CPU"),
-        (lambda: torch.sum(X, 0, out=X), TypeError, r"only: \(input, dim=None, keepdim=False"),
+        (lambda: torch.sum(X, 0, initial=1), TypeError, r"only: \(input, dim=None, keepdim=False"),
         (lambda: torch.zeros(2, out=X), TypeError, "Assign the result"),
         (lambda: nn.Conv2d(2, 2, 1, groups=2), TypeError, "groups.*\n.*these arguments only"),
         (lambda: X.transpose(), TypeError, r"\(input, dim0, dim1\)"),
