@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.core.tensor import make
+from minigrad.core.tensor import apply, make
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import training as mistakes
 from minigrad.errors.values import bad_value
@@ -13,7 +13,8 @@ from minigrad.nn.arguments import check_sizes, floats, fraction
 from minigrad.nn.functional import linear, sigmoid, tanh
 from minigrad.nn.layers import uniform
 from minigrad.nn.module import Module
-from minigrad.ops.shapes import concatenate, stack
+from minigrad.ops.indexing import GETITEM
+from minigrad.ops.shapes import along, concatenate, stack
 
 State = list[Tensor]
 """The hidden state `h`, and for an LSTM the cell state `c` as well."""
@@ -43,8 +44,8 @@ class _Recurrent(Module):
         return linear(x, getattr(self, f"weight_{name}"), getattr(self, f"bias_{name}", None))
 
     def _split(self, gates: Tensor) -> list[Tensor]:
-        size = self.hidden_size
-        return [gates[..., at : at + size] for at in range(0, gates.shape[-1], size)]
+        starts = range(0, self._gates * (size := self.hidden_size), size)
+        return [apply(GETITEM, gates, (..., slice(at, at + size))) for at in starts]
 
     def _step(self, from_x: Tensor, from_h: Tensor, state: State) -> State:
         return [(tanh if self.nonlinearity == "tanh" else functional.relu)(from_x + from_h)]
@@ -155,7 +156,7 @@ class _Sequence(_Recurrent):
                 from_x = self._project(x, f"ih_l{n}{way}")  # for all steps in one product
                 for t in range(x.shape[time])[::order]:
                     from_h = self._project(state[0], f"hh_l{n}{way}")
-                    state = self._step(from_x[:, t] if time else from_x[t], from_h, state)
+                    state = self._step(apply(GETITEM, from_x, along(time, t)), from_h, state)
                     outputs.append(state[0])
                 both.append(stack(outputs[::order], time))
                 last.append(state)
