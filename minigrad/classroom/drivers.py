@@ -80,7 +80,8 @@ def rule(function: Any, /, g: Any, **inputs: Any) -> Clued:
     value = plain.decode(plain.encode(function(g, *inputs.values())))
     with suppress(Exception), redirect_stdout(io.StringIO()):
         first, second = flat(value), flat(function(*again))
-        clue = m.UPSTREAM_IGNORED if np.allclose(second, first) else m.UPSTREAM_MISUSED
+        clue = m.WHOLE_NUMBERS if getattr(value, "dtype", None) == np.int64 else m.UPSTREAM_MISUSED
+        clue = m.UPSTREAM_IGNORED if np.allclose(second, first) else clue
         clue = m.WRONG_SLOPE if np.allclose(second, -2 * first) else clue
     return Clued(value, clue)
 

@@ -1,5 +1,6 @@
 """A mark and its diagnosis, put into words."""
 
+import re
 import sys
 import textwrap
 import unicodedata
@@ -73,7 +74,8 @@ class Result:
         blocks = [textwrap.fill(" ".join(f"{label}. {detail} {advice}".split()), WIDTH)]
         if self.exercise.secret and finding.case and finding.compared:
             question = ", ".join(map(str, finding.case.inputs.values()))
-            blocks.append(_table("Your answer:", {f"{question}:": show(finding.compared[2])}))
+            as_typed = re.sub(r"\.0\b", "", show(finding.compared[2]))
+            blocks.append(_table("Your answer:", {f"{question}:": as_typed}))
         elif finding.case:
             inputs = {f"{name} =": show(value) for name, value in finding.case.inputs.items()}
             if self.exercise.driver is drivers.program:

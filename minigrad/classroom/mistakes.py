@@ -77,7 +77,8 @@ WRONG_RISE = Mistake("Wrong rise", "Call f at both points, subtract, and only th
 WRONG_NUDGE = Mistake("Wrong nudge", "The two points lie exactly `h` to either side of x.")
 UPSTREAM_MISUSED = Mistake(
     "Upstream gradient not a factor",
-    "If g doubles, or changes sign, so must the result. The chain rule multiplies by g, once.",
+    "If g doubles, or changes sign, so must the result. The chain rule multiplies by g, once, "
+    "and adds nothing that is free of g.",
 )
 WRONG_SLOPE = Mistake(
     "Wrong local slope",
@@ -107,6 +108,9 @@ WRONG_POINT = Mistake(
 VALUE_FOR_SLOPE = Mistake(
     "Value used as the slope",
     "You scaled by the function's input or output, where its slope is needed. Sketch the function.",
+)
+DIVIDED_BY_INPUT = Mistake(
+    "Fails where an input is 0", "Every other case is right. Find the slope without dividing."
 )
 KINK = Mistake("Wrong slope at the kink", "Only exactly 0 is wrong. The task says what it gets.")
 BROADCAST = Mistake(
@@ -215,7 +219,8 @@ BYPASSED = Mistake(
     "Optimizer not used", "Update through the optimizer that you were given: it has the settings."
 )
 WHOLE_BATCH = Mistake(
-    "Micro-batches dropped", "More than `size` examples ran at once, which memory would not allow."
+    "Micro-batches dropped",
+    "More than `size` examples ran at once. The task runs each batch in parts.",
 )
 WRONG_GRADIENT = Mistake(
     "Wrong gradient handed over",
@@ -257,6 +262,10 @@ MISALIGNED = Mistake(
 )
 WRONG_STYLE = Mistake("Wrong style", "The task says whether to use a tape or `backward()`.")
 EXTRA_STEPS = Mistake("Too many updates", "A batch makes one update, however many parts it has.")
+PARTLY_RESET = Mistake(
+    "Reset leaves something behind",
+    "Only a later batch is wrong. Every running value starts afresh.",
+)
 MEAN_OF_MEANS = Mistake(
     "Mean of means",
     "Every micro-batch got the same say, so an example in a small one counts for more than an "
@@ -271,6 +280,16 @@ ROWS_OVERWRITTEN = Mistake(
     "`a[ids] += v` keeps only one.",
 )
 NOT_MERGED = Mistake("Rows not merged", "Each row should appear once, in increasing order.")
+NOT_SORTED = Mistake(
+    "Rows out of order", "Each is listed once, as it should be. Sort them, and their slices too."
+)
+NOT_FROM_ZERO = Mistake(
+    "Total not started at zero", "The contributions are right, but what they were added to is not."
+)
+LOOKED_UP_AGAIN = Mistake(
+    "Lookup repeated on g",
+    "The backward rule runs the other way: each row of g goes back to the row that it came from.",
+)
 ZERO_ROW = Mistake("Row of zeros dropped", "A row is listed even if its slices cancel.")
 NEGATIVE_INDEX = Mistake(
     "Negative index taken for another row", "-1 and the last row's own number are the same row."
@@ -320,13 +339,14 @@ WRONG_VELOCITY = Mistake(
     "Wrong velocity", "The old velocity is scaled by `momentum`, and then gains the whole gradient."
 )
 WRONG_UPDATE = Mistake(
-    "Wrong update", "One step with nothing carried over goes wrong, so look at the last formula."
+    "Wrong update", "Even one step with nothing carried over goes wrong. Print each value in it."
 )
 SHARES_SWAPPED = Mistake(
     "β and 1 − β swapped", "A running mean keeps the fraction β of itself. The new value gets less."
 )
 BETAS_SWAPPED = Mistake("Wrong β", "`beta1` belongs to the gradient, and `beta2` to its square.")
 NO_ROOT = Mistake("Square root left out", "The second mean is of squares, so divide by its root.")
+NOT_SQUARED = Mistake("Gradient not squared", "The second mean is of g times itself.")
 FIRST_MEAN = Mistake("Wrong once beta1 is above 0", "Check the first mean, and each use of beta1.")
 SECOND_MEAN = Mistake(
     "Wrong once beta2 is above 0", "Check the mean of squares and its correction."
@@ -353,8 +373,9 @@ TOO_LENIENT = Mistake(
 )
 TOO_STRICT = Mistake(
     "Checker rejects a right rule",
-    "A measured slope is never exact. Allow an error in proportion to its size, and a little more "
-    "for slopes of zero. One element of x may also move several elements of f(x).",
+    "Print your measured slopes beside the rule's. If they are far apart, the measuring is at "
+    "fault: one element of x may move several of f(x). If they are close, allow an error in "
+    "proportion to their size, and a little more for slopes of zero.",
 )
 REVERSED = Mistake("Verdicts reversed", "It rejected the right rule, and accepted the wrong one.")
 SUMS_ONLY = Mistake(
@@ -453,7 +474,7 @@ LOOSE_ERRORS = {
     "^(Axis|Shape)Error|^ValueError.*(shape|broadcast|dimension|axes|axis)": MISFIT,
     "^(Index|Key|OutOfRange)Error": BAD_INDEX,
     "^(ZeroDivision|Overflow)Error": NOT_FINITE,
-    "^(Type|Attribute|Lacking|Unsupported|Conversion)Error|unpack": WRONG_TYPE,
+    "^(Type|Attribute|Lacking|Unsupported|Conversion)Error|unpack|updates tensors": WRONG_TYPE,
 }
 
 BY_LABEL = {value.label: value for value in list(vars().values()) if isinstance(value, Mistake)}

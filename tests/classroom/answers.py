@@ -104,7 +104,7 @@ WRONG = {
         (m.IN_PLACE, "return g * (x > 0)", "g[x <= 0] = 0; return g"),
     ],
     "predict_diamond": [
-        (m.OVERWRITTEN, "108", "72"),
+        (m.OVERWRITTEN, "108", "36"),
         (m.UPSTREAM_IGNORED, "108", "10"),
         (m.SWAPPED, ": 9", ": 12", '"b.grad": 12', '"b.grad": 9'),
     ],
@@ -196,7 +196,7 @@ WRONG = {
         (m.WRONG_COUNT, "+= count", "+= 1"),
         (m.OVERWRITTEN, "self.total + ", ""),
         (
-            m.STALE,
+            m.PARTLY_RESET,
             "self.reset()",
             "self.total = self.count = 0",
             "self.total, self.count = 0, 0",
@@ -226,7 +226,7 @@ WRONG = {
         (m.ROWS_OVERWRITTEN, "totals.get(row, 0) + ", ""),
         (m.NEGATIVE_INDEX, " % row_count", ""),
         (m.NOT_MERGED, "totals = {}", "return indices, values"),
-        (m.NOT_MERGED, "sorted(totals)", "list(totals)"),
+        (m.NOT_SORTED, "sorted(totals)", "list(totals)"),
         (m.AVERAGED, "[totals[row] for", "[totals[row] / sum(indices % row_count == row) for"),
     ],
     "repair_clipping": [

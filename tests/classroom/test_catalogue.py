@@ -13,8 +13,6 @@ from minigrad.classroom.exercise import Mistake, cases_of
 from tests.classroom.answers import RIGHT, SOLUTIONS, WRONG, run, solution
 
 SEEDS = [0, 1, 123456789]
-DETAILS = {mistakes.KINK, mistakes.NEGATIVE_INDEX, mistakes.EPSILON, mistakes.NONE_IS_ZERO}
-DETAILS |= {mistakes.RECURSION, mistakes.ZERO_ROW}
 DOCS = Path(__file__).parents[2] / "docs"
 
 
@@ -31,7 +29,7 @@ def test_wrong_answers_fail_with_their_diagnosis(name):
     for mistake, *edits in WRONG[name]:
         for seed in SEEDS:
             result = run(name, solution(name, *edits), seed)
-            assert result.mark <= (0.99 if mistake in DETAILS else 0.5), (edits, result)
+            assert result.mark <= 0.5, (edits, result)
             assert result.status == mistake.label, (edits, seed, result)
             assert mistake.label in str(result)
 

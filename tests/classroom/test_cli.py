@@ -81,7 +81,7 @@ def test_grading_a_class(exercises):
     assert list(table["cy"]) == [*LAB, "total"]
     totals = {name: float(row["total"]) for name, row in table.items()}
     full = len(LAB)
-    assert totals == {"'=bo": full, "cy": 0.8, "idle": 0, "torn": 0, "Zoë Müller": full}
+    assert totals == {"'=bo": full, "cy": 0.5, "idle": 0, "torn": 0, "Zoë Müller": full}
     assert "Upstream gradient ignored" in Path("out/marks-feedback/cy.txt").read_text()
     assert "Cannot read torn.zip" in Path("out/marks-feedback/torn.txt").read_text()
     assert Path("out/marks-misconceptions.png").read_bytes().startswith(b"\x89PNG")

@@ -38,8 +38,8 @@ def test_each_answer_gets_its_mark_and_diagnosis(name):
     for line in ANSWERS[name].strip().split("\n"):
         label, answer = line.split(" | ", 1)
         result = run(name, source_of(name, answer))
-        assert result.status == label.removesuffix(" (detail)"), (answer, result)
-        assert (result.mark > 0.5) == label.endswith(("Right", "(detail)")), (answer, result)
+        assert result.status == label, (answer, result)
+        assert (result.mark > 0.5) == (label == "Right"), (answer, result)
 
 
 def test_the_lines_that_checked_an_answer_can_stay_in_it():
@@ -105,6 +105,14 @@ def test_a_match_on_one_case_alone_names_no_mistake():
     x = cases_of(EXERCISES["rule_exp"], 0)[0].inputs["x"]
     source = f"def exp_backward(g, x):\n    return g * x * (x - {x.item()} + 1)"
     assert run("rule_exp", source).status == "Wrong local slope"
+
+
+def test_a_wrong_prediction_is_echoed_as_typed_and_blamed_on_one_mistake():
+    values = "return {'after_two_passes': 21, 'from_the_tape': 15, 'after_the_step': 21}"
+    result = run("predict_two_passes", source_of("predict_two_passes", values))
+    assert [finding.mistake.label for finding in result.findings] == ["Another quantity given"]
+    rows = run("predict_adam_rows", source_of("predict_adam_rows", "return {'sgd': [0, 10]}"))
+    assert "sgd: [0, 10]" in str(rows)
 
 
 def test_a_stage_runs_on_the_students_own_earlier_ones():

@@ -79,13 +79,13 @@ def build_reverse_sweep(rng: Generator) -> Iterator[Case]:
     last check is a chain of 1,200 nodes.
     """
 
-    def case(graph: Graph, probes: m.Mistake, minor: bool = False) -> Case:
+    def case(graph: Graph, probes: m.Mistake) -> Case:
         upstream = numbers(rng)
         wrong = [(m.UPSTREAM_IGNORED, _engine_gradients(graph, 1.0))]
         # Shuffled, so that the order of the dict is no help.
         shuffled = {str(name): graph[name] for name in rng.permutation(list(graph))}
         inputs = {"graph": shuffled, "output": "y", "upstream": upstream}
-        return Case(inputs, _engine_gradients(graph, upstream), wrong, probes, minor)
+        return Case(inputs, _engine_gradients(graph, upstream), wrong, probes)
 
     # Each node, and the letters of its inputs.
     for wiring, probes in [
@@ -99,10 +99,10 @@ def build_reverse_sweep(rng: Generator) -> Iterator[Case]:
     ]:
         slopes = numbers(rng, sum(map(len, wiring.values()))).tolist()
         yield case({name: [(i, slopes.pop()) for i in wiring[name]] for name in wiring}, probes)
-    for length, slopes, minor in [(24, [0.7, 0.4], False), (1200, [-1.0], True)]:
+    for length, slopes, probes in [(24, [0.7, 0.4], m.TOO_EARLY), (1200, [-1.0], m.RECURSION)]:
         names = [*(f"n{i}" for i in range(length - 1)), "y"]
         chain = {name: [(last, slope) for slope in slopes] for last, name in pairwise(names)}
-        yield case({"n0": []} | chain, m.RECURSION if minor else m.TOO_EARLY, minor)
+        yield case({"n0": []} | chain, probes)
 
 
 @exercise(
@@ -119,7 +119,7 @@ def build_gradient_checker(rng: Generator) -> Iterator[Case]:
     """`f` turns a vector into a vector, perhaps of another length. `rule(g, x)` claims to be its
     backward rule: given an upstream gradient shaped like `f(x)`, it returns the gradient
     for `x`. Decide by central differences whether the rule is right at `x`, to about four
-    digits. Use NumPy only, and leave `x` as it was.
+    significant digits. Use NumPy only, and leave `x` as it was.
 
     Each check calls your function twice: with a right rule, and with a wrong one.
     """
@@ -171,6 +171,4 @@ def build_second_derivative(rng: Generator) -> Iterator[Case]:
         wrong += [(m.FIRST_DERIVATIVE, first), (m.FIRST_DERIVATIVE, first**2)]
         wrong += [(m.STALE, first + second), (m.WRONG_POINT, float(slope(first)))]
         yield Case({"f": f, "x": x}, second, wrong)
-    yield Case(
-        {"f": "3 * x", "x": numbers(rng)}, 0.0, [(m.NONE_IS_ZERO, None)], m.NONE_IS_ZERO, True
-    )
+    yield Case({"f": "3 * x", "x": numbers(rng)}, 0.0, [(m.NONE_IS_ZERO, None)], m.NONE_IS_ZERO)

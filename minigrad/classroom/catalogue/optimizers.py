@@ -74,7 +74,7 @@ def build_accumulator(rng: Generator) -> Iterator[Case]:
         wrong += [(m.WRONG_COUNT, right * total / n) for n in (parts, last, total + 1)]
         wrong += [(m.OVERWRITTEN, latest), (m.OVERWRITTEN, latest * last / total)]
         yield Case(
-            {"batches": batches}, list(right), wrong, m.STALE if sizes[1:] else m.WRONG_SHARE
+            {"batches": batches}, list(right), wrong, m.PARTLY_RESET if sizes[1:] else m.WRONG_SHARE
         )
 
 
@@ -86,7 +86,7 @@ def _starter(name: str, *settings: str) -> str:
 
 
 def _stepping_case(
-    w: Any, gradients: Any, settings: dict[str, float], ours: Optimizer, wrong: Any, *rest: Any
+    w: Any, gradients: Any, settings: dict[str, float], ours: Optimizer, wrong: Any, probes: Any
 ) -> Case:
     """`ours` gives the right weights. `wrong` pairs mistakes with their steps, before `lr`."""
     weights, path, lr = mg.Variable(w), [w], settings["lr"]
@@ -98,7 +98,7 @@ def _stepping_case(
     spoiled += [(m.NO_UPDATE, 0 * moves), *[(mistake, -lr * steps) for mistake, steps in wrong]]
     paths = [(mistake, w + np.cumsum(steps, axis=0)) for mistake, steps in spoiled]
     paths += [(m.RETURNS_STEP, moves * factor) for factor in (1, -1, -1 / lr)]
-    return Case({"w": w, "gradients": list(gradients), **settings}, path[1:], paths, *rest)
+    return Case({"w": w, "gradients": list(gradients), **settings}, path[1:], paths, probes)
 
 
 def _fading(values: Any, kept: Any) -> Any:
@@ -164,6 +164,8 @@ def _wrong_adams(g: Any, betas: tuple[float, float], eps: float) -> Iterator[tup
     for (mistake, first), (_, second) in zip(firsts[1:], seconds[1:]):
         for top, bottom in (first, second), (first, seconds[0][1]), (firsts[0][1], second):
             yield mistake, top / (bottom**0.5 + eps)
+    for slip in (2 * g, g, abs(g)):
+        yield m.NOT_SQUARED, firsts[0][1] / (next(means(slip, *betas[::-1]))[1] ** 0.5 + eps)
     yield m.NO_ROOT, firsts[0][1] / (seconds[0][1] + eps)
 
 
@@ -198,5 +200,5 @@ def build_adam(rng: Generator) -> Iterator[Case]:
         ours = mg.optim.Adam(lr, betas=(beta1, beta2), eps=eps)
         with np.errstate(all="ignore"):  # some mistakes divide by zero
             wrong = _wrong_adams(g, (beta1, beta2), eps)
-            case = _stepping_case(w, g, settings, ours, wrong, probes, probes == m.EPSILON)
+            case = _stepping_case(w, g, settings, ours, wrong, probes)
         yield case

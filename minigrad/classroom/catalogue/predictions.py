@@ -74,10 +74,11 @@ DIAMOND = _prediction(
         y.backward()""",
     ask="What number is in each `.grad` at the end?",
     questions={
-        "a.grad": {m.SWAPPED: [12], m.SLOPE_IGNORED: [1], m.VALUE_FOR_GRADIENT: [4, 3, 108]},
-        "b.grad": {m.SWAPPED: [9], m.SLOPE_IGNORED: [1], m.VALUE_FOR_GRADIENT: [6, 3, 108]},
+        "a.grad": {m.SWAPPED: [12], m.SLOPE_IGNORED: [1], m.VALUE_FOR_GRADIENT: [4, 3, 12, 108]},
+        "b.grad": {m.SWAPPED: [9], m.SLOPE_IGNORED: [1], m.VALUE_FOR_GRADIENT: [6, 3, 9, 108]},
         "x.grad": {
-            m.OVERWRITTEN: [36, 72],
+            m.OVERWRITTEN: [36],
+            m.VALUE_FOR_GRADIENT: [3],
             m.UPSTREAM_IGNORED: [10],
             m.ADDED_ALONG_PATH: [31],
             m.SLOPE_IGNORED: [21],
@@ -113,12 +114,12 @@ TWO_PASSES = _prediction(
     ask="What number does each of these hold at the end?",
     questions={
         "after_two_passes": {m.OVERWRITTEN: [4, 6], m.AVERAGED: [5], m.VALUE_FOR_GRADIENT: [21, 3]},
-        "from_the_tape": {m.TAPE_STORES: [15, 9, 10], m.VALUE_FOR_GRADIENT: [3]},
+        "from_the_tape": {m.TAPE_STORES: [15, 9, 10], m.VALUE_FOR_GRADIENT: [3, 15]},
         "after_the_step": {
             m.STEP_CLEARS: [0, None],
             m.TAPE_STORES: [15, 5],
             m.OVERWRITTEN: [4],
-            m.VALUE_FOR_GRADIENT: [2, 1.5, 2.5, 2.6, 1],
+            m.VALUE_FOR_GRADIENT: [2, 1.5, 2.5, 2.6, 1, 21],
         },
     },
     probes={"after_two_passes": m.WRONG_TOTAL},

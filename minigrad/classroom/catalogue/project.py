@@ -127,6 +127,7 @@ def engine_2_rules(rng: Generator) -> Iterator[Case]:
             "RULES['multiply'](Tensor(a[:, :1]) * V, g)",
             "(g @ v)[:, None], a[:, 0] @ g",
         ),
+        (m.DIVIDED_BY_INPUT, "RULES['multiply'](Tensor(0 * a) * B, g)", "g * b, 0 * g"),
         (m.KINK, "RULES['relu'](Tensor([0, 0.01, -0.01]).relu(), v)", "[v * [0, 1, 0]]"),
     )
 

@@ -43,6 +43,8 @@ def rule_multiply(rng: Generator) -> Iterator[Case]:
     for shape in [(1,), (3,), (2, 2), (2, 3)]:
         x, y = numbers(rng, 2, *shape)
         yield rule_case(rng, np.multiply, {"x": x, "y": y}, wrong=wrong)
+    x, y = numbers(rng, 2, 2) * np.eye(2)
+    yield rule_case(rng, np.multiply, {"x": x, "y": y}, {}, wrong, m.DIVIDED_BY_INPUT)
 
 
 @rule(
@@ -82,7 +84,7 @@ def rule_relu(rng: Generator) -> Iterator[Case]:
     for x in [numbers(rng, 2), numbers(rng, 5) / 10, numbers(rng, 2, 3), numbers(rng, 3, 4)]:
         yield rule_case(rng, mg.relu, {"x": x}, wrong=wrong)
     x = np.array([0.0, numbers(rng, positive=True)])
-    yield rule_case(rng, mg.relu, {"x": x}, {}, lambda g, _: [(m.KINK, g)], m.KINK, True)
+    yield rule_case(rng, mg.relu, {"x": x}, {}, lambda g, _: [(m.KINK, g)], m.KINK)
 
 
 @rule(
@@ -112,11 +114,12 @@ def rule_broadcast_add(rng: Generator) -> Iterator[Case]:
         ((2,), (2,)),
         ((2, 2), (2,)),
         ((2,), (1,)),
+        ((2, 3), (3,)),
         ((3,), (2, 3)),
         ((2, 1), (1, 3)),
         ((2, 1, 2), (3, 1)),
-        ((2,), (2, 2, 2)),
-        ((1, 2, 1), (2, 2, 3)),
+        ((2,), (2, 2, 1)),
+        ((1, 2, 1), (2, 1, 3)),
     ]:
         inputs = {"x": numbers(rng, *x), "y": numbers(rng, *y)}
         yield rule_case(rng, np.add, inputs, {}, wrong, m.BROADCAST if x != y else None)

@@ -1,7 +1,6 @@
 """Exercises on row lookups, where the trap is always a row that appears twice."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -43,14 +42,20 @@ def rule_gather(rng: Generator) -> Iterator[Case]:
     number may repeat, and may be negative. Only the table gets a gradient, a dense one.
     """
 
-    def case(ids: Any, rows: int, width: int, *edge: Any) -> Case:
-        table, wrong = numbers(rng, rows, width), partial(_badly_merged, ids)
-        return rule_case(rng, mg.gather, {"table": table}, {"indices": ids}, *edge or [wrong])
+    def case(ids: Any, rows: int, width: int, probes: Mistake | None = None) -> Case:
+        def wrong(g: Any, right: Any) -> list[Any]:
+            known = [(m.NOT_FROM_ZERO, right + start) for start in (table, 1)]
+            known += [(m.LOOKED_UP_AGAIN, g[ids])] if ids.max() < len(g) else []
+            return [] if probes else known + _badly_merged(ids, g, right)
 
-    for count, rows, width in [(2, 3, 1), (3, 4, 2), (5, 4, 2), (7, 5, 3)]:
+        table = numbers(rng, rows, width)
+        return rule_case(rng, mg.gather, {"table": table}, {"indices": ids}, wrong, probes)
+
+    yield case(np.array([1, 1]), 3, 1)
+    for count, rows, width in [(3, 4, 2), (5, 4, 2), (7, 5, 3)]:
         yield case(_repeating(rng, count, rows), rows, width)
     yield case(np.array([1, 0, 1, 1]), 4, 2)
-    yield case(np.array([2, -1, 0]), 3, 2, lambda *_: [], m.NEGATIVE_INDEX, True)
+    yield case(np.array([2, -1, 0]), 3, 2, m.NEGATIVE_INDEX)
 
 
 @exercise(
@@ -66,9 +71,9 @@ def build_merge_rows(rng: Generator) -> Iterator[Case]:
     """A sparse gradient lists slices: `values[i]` belongs to row `indices[i]` of a table with
     `row_count` rows. An index may repeat, and a negative one counts from the end.
 
-    Return the same gradient with each of those rows listed once: the row numbers, from 0 up
-    and in increasing order, and one slice for each. Use NumPy only, and change none of the
-    arguments.
+    Return the same gradient with each row that occurs listed once, and no others: the row
+    numbers, none negative and in increasing order, and one slice for each. Use NumPy only, and
+    change none of the arguments.
     """
 
     def case(indices: Any, rows: int, width: int, probes: Mistake | None = None) -> Case:
@@ -78,11 +83,12 @@ def build_merge_rows(rng: Generator) -> Iterator[Case]:
         spoiled = _badly_merged(indices, values, dense)
         wrong: list[Any] = [(mistake, (kept, table[kept])) for mistake, table in spoiled]
         if probes is None:
-            orders = indices, np.sort(indices), [*dict.fromkeys(indices)], [*{*indices}], kept[::-1]
-            wrong += [(m.NOT_MERGED, (order, dense[order])) for order in orders]
+            orders = [*dict.fromkeys(indices)], [*{*indices}], kept[::-1]
+            wrong += [(m.NOT_MERGED, (ids, dense[ids])) for ids in (indices, np.sort(indices))]
+            wrong += [(m.NOT_SORTED, (order, dense[order])) for order in orders]
             wrong.append((m.MADE_DENSE, (np.arange(rows), dense)))
         inputs = {"indices": indices, "values": values, "row_count": rows}
-        return Case(inputs, (kept, dense[kept]), wrong, probes, minor=probes is not None)
+        return Case(inputs, (kept, dense[kept]), wrong, probes)
 
     yield case(_repeating(rng, 2, 3), 3, 1)
     yield case(np.array([3, 1, 3]), 4, 2)
@@ -90,7 +96,7 @@ def build_merge_rows(rng: Generator) -> Iterator[Case]:
     yield case(_repeating(rng, 8, 50), 50, 2)
     yield case(np.array([2, -1, 0]), 3, 2, m.NEGATIVE_INDEX)
     cancelling = {"indices": np.array([1, 1]), "values": np.array([[2.0], [-2.0]]), "row_count": 2}
-    yield Case(cancelling, (np.ones(1), np.zeros((1, 1))), probes=m.ZERO_ROW, minor=True)
+    yield Case(cancelling, (np.ones(1), np.zeros((1, 1))), probes=m.ZERO_ROW)
 
 
 @exercise(
@@ -117,8 +123,9 @@ def repair_clipping(rng: Generator) -> Iterator[Case]:
     exactly as for the dense form. It works on most batches. But when a word occurs twice in a
     batch, the result can have a norm well above the limit. Repair it.
 
-    The checks make `gradient` an `mg.IndexedSlices` from their `indices` and `values`, and
-    show your result in its dense form.
+    The checks make `gradient` an `mg.IndexedSlices` from their `indices` and `values`. It has
+    those two, a `dense_shape`, and the methods in `help(mg.IndexedSlices)`. Your result may be
+    sparse or dense. The checks show it in its dense form.
     """
 
     def case(indices: Any, values: Any, limit: float) -> Case:
@@ -133,6 +140,8 @@ def repair_clipping(rng: Generator) -> Iterator[Case]:
             *[(m.WRONG_NORM, dense * limit / size) for size in (*others, norm(dense.sum(0)))],
             (m.WRONG_NORM, dense.clip(-limit, limit)),
         ]
+        for mistake, merged in _badly_merged(indices, values, dense):
+            wrong.append((mistake, dense * limit / max(norm(merged), limit)))
         right = clipping.by_norm([gradient], limit)[0].numpy()
         return Case({"indices": indices, "values": values, "limit": limit}, right, wrong)
 
