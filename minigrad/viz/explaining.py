@@ -9,6 +9,7 @@ from minigrad.errors import seeing as mistakes
 from minigrad.errors.labels import given_name
 from minigrad.guards import sites
 from minigrad.guards.book import Book
+from minigrad.ops.op import value
 from minigrad.viz import text
 from minigrad.viz.names import Names
 
@@ -25,7 +26,10 @@ class Entry(NamedTuple):
 
 
 def bare(gradient: Tensor) -> Any:
-    """A gradient as `text` takes it."""
+    """A gradient as `text` takes it, with no graph behind it."""
+    if isinstance(gradient, IndexedSlices) and gradient._record is not None:
+        ids, slices = gradient._joined()
+        return IndexedSlices(value(slices), ids, gradient.shape)
     return gradient if isinstance(gradient, IndexedSlices) else gradient._value
 
 

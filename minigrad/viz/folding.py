@@ -143,7 +143,7 @@ def _room(fold: Fold, shown: int) -> int:
         return _ROOMY * (tiny and shown <= 6)
     if fold.kind == "loop":
         short = len(fold.items) <= _ROOMY and len(fold.items) == len(fold.ops)
-        return _FULL if fold.is_stack and len(fold.repeats) <= _FULL else _ROOMY * short
+        return _FULL * (short or (fold.is_stack and len(fold.repeats) <= _FULL))
     return (WHOLE if shown <= 3 else _ROOMY) * (fold.kind != "stretch")
 
 
@@ -217,7 +217,9 @@ class View:
         box = replace(last, name=fold.name, kind="folded", formula=None, weights=weights, within="")
         box.remarks = [f"{fold.about * (fold.about != fold.name)} → {last.name}".strip()]
         loops = [fold] if fold.period else [x for x in fold.opened if isinstance(x, Fold)]
-        for loop in [x for x in loops if x is fold or (x.period > 1 and not x.is_stack)][-1:]:
+        for loop in [
+            x for x in loops if x is fold or (x.period > 1 and x.repeats[4:] and not x.is_stack)
+        ][-1:]:
             box.repeats = [ops_of(repeat[-1])[-1] for repeat in loop.repeats]
         self.folds[box], inner = fold, set(weights)
         self._add(box, [*own, *weights], constants + [x for x in outside if x not in inner])

@@ -81,7 +81,7 @@ class Layers:
         if not any(sample[0] for sample in self.samples.values()):
             raise mistakes.no_events()
         count = 3 if any(sample[1] for sample in self.samples.values()) else 1
-        figure, rows = chart(1.5 + 3.7 * count, 5.4), [["", "layer", "first pass", "last pass"]]
+        figure, rows = chart(1.5 + 3.7 * count, 5.4), [["", "layer", "at first", "at last"]]
         for panel, axes in enumerate(figure.subplots(1, count, squeeze=False)[0]):
             every = list(dict.fromkeys(name for x in self.samples.values() for name in x[panel]))
             places = np.linspace(0, len(every) - 1, min(len(every), _MOST_LINES)).round()

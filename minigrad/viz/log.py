@@ -97,7 +97,7 @@ def read(x: Any, place: tuple[int, ...] | None, in_words: bool = False) -> Readi
     """With no `place`, every gradient so far has been zero."""
     element, rows = 0.0, ""
     if isinstance(x, IndexedSlices):
-        ids, slices = x.data._joined()  # type: ignore[attr-defined]
+        ids, slices = x._joined()
         element = float(slices[(ids == place[0], *place[1:])].sum()) if place else 0.0
         rows = text.touched(x)
     elif place is not None:
@@ -109,7 +109,7 @@ def read(x: Any, place: tuple[int, ...] | None, in_words: bool = False) -> Readi
 def largest(gradient: Any) -> tuple[int, ...] | None:
     """The place of the element that is furthest from zero, unless all are zero."""
     if isinstance(gradient, IndexedSlices):
-        ids, slices = gradient.data.coalesce()._joined()  # type: ignore[attr-defined]
+        ids, slices = gradient.coalesce()._joined()
         place = largest(slices)
         return place and (int(ids[place[0]]), *place[1:])
     if not gradient.any():

@@ -158,7 +158,8 @@ class _Side:
             self._last_number = event.number
         said = "".join(tag("p", escape(note), f"note {mark}") for note, mark in notes)
         cards = "".join(self._card(w, event, span) for w, span in zip(self.weights, spans))
-        scene = tag("div", tag("header", heading + said) + cards, "side", data_line=line)
+        header = tag("header", heading + said, data_label=self.history.label)
+        scene = tag("div", header + cards, "side", data_line=line)
         return scene, max([mark for _, mark in notes], default="")
 
     def _card(self, w: Tensor, now: Event | None, span: tuple[float, float]) -> str:

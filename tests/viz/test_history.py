@@ -105,6 +105,13 @@ def test_a_sparse_gradient_stacks_too():
     assert bars(h.plot().axes[0]) == [(0, 0, 2), (1, 0, 2), (1, 2, 3)]
 
 
+def test_a_sparse_gradient_that_has_a_graph_is_followed_too():
+    table = mg.ones(9, 2, requires_grad=True)
+    with mg.history() as h:
+        (mg.gather(table, [4, 4]) ** 3).sum().backward(create_graph=True)
+    assert h.events[0].changes[table].amount.element == 6 and "row 4 (×2)" in h.html()
+
+
 def test_a_long_history_is_cut_short_and_says_so():
     w = mg.tensor(1.0, requires_grad=True)
     with mg.history() as h:
