@@ -34,23 +34,8 @@ from minigrad.ops import (
 from minigrad.ops import einsum as einsums
 from minigrad.ops.op import Op
 
-__all__ = [
-    "abs", "add", "allclose", "argmax", "argmin", "broadcast_to", "cast", "cat", "clamp", "clip",
-    "concat", "concatenate", "cos", "cumsum", "diag", "divide", "dot", "einsum", "equal", "erf",
-    "exp", "expand_dims", "flip", "full", "gather", "linspace", "log", "log1p", "log_softmax",
-    "logsumexp", "matmul", "max", "maximum", "mean", "min", "minimum", "moveaxis", "multiply",
-    "norm", "ones_like", "outer", "pad", "power", "prod", "reduce_max", "reduce_mean", "reduce_min",
-    "reduce_sum", "relu", "repeat", "reshape", "roll", "scatter_nd", "sigmoid", "sign", "sin",
-    "softmax", "softplus", "sort", "sqrt", "square", "squeeze", "stack", "std", "subtract", "sum",
-    "swapaxes", "take", "take_along_axis", "tan", "tanh", "tensordot", "tile", "trace", "transpose",
-    "tril", "triu", "var", "where", "zeros_like",
-]  # fmt: skip
-
 P = ParamSpec("P")
-
-
-def _tensor(x: Any) -> Tensor:
-    return x if isinstance(x, Tensor) else convert_to_tensor(x)
+_IMPORTED = set(globals())
 
 
 def _of_tensor(function: Callable[P, Any], convert: bool = True) -> Callable[P, Tensor]:
@@ -76,7 +61,8 @@ def _unary(op: Op, doc: str) -> Callable[[Any], Tensor]:
 
 def _binary(op: Op, doc: str) -> Callable[[Any, Any], Tensor]:
     def function(x: Any, y: Any) -> Tensor:
-        return apply(op, x if isinstance(y, Tensor) else _tensor(x), y)
+        has_tensor = isinstance(x, Tensor) or isinstance(y, Tensor)
+        return apply(op, x if has_tensor else convert_to_tensor(x), y)
 
     function.__name__, function.__qualname__, function.__doc__ = op.name, op.name, doc
     return function
@@ -189,3 +175,7 @@ def zeros_like(x: Any, dtype: Any = None, *, requires_grad: bool = False) -> Ten
 def ones_like(x: Any, dtype: Any = None, *, requires_grad: bool = False) -> Tensor:
     """Ones in the shape of `x`."""
     return tensor(np.ones_like(x, dtype), requires_grad)
+
+
+# Without `pow`, or `from minigrad import *` would replace Python's own.
+__all__ = sorted(name for name in globals().keys() - _IMPORTED - {"pow"} if name[0] != "_")

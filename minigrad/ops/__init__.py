@@ -4,35 +4,12 @@ Start with `op.py`, then `elementwise.py`, `reductions.py`, `shapes.py` and `ind
 the rest is NumPy composed from those. Importing a module registers what it defines.
 """
 
-from minigrad.ops import (  # noqa: F401
-    cumulative,
-    einsum,
-    elementwise,
-    factorizations,
-    indexing,
-    joining,
-    linalg,
-    neural,
-    no_gradient,
-    norms,
-    numerics,
-    ordering,
-    padding,
-    piecewise,
-    polynomials,
-    products,
-    reductions,
-    scipy_special,
-    selecting,
-    shapes,
-    skipping_nan,
-    smooth,
-    standardizing,
-    statistics,
-    ufunc_methods,
-    views,
-    writers,
-)
+from importlib import import_module
+from pkgutil import iter_modules
+
 from minigrad.ops.op import OPS, Op
 
 __all__ = ["OPS", "Op"]
+
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -8,17 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.ops.dispatch import FUNCTIONS, implements
-from minigrad.ops.elementwise import astype
+from minigrad.ops.dispatch import FUNCTIONS, implement_all
+from minigrad.ops.elementwise import MULTIPLY, astype
 from minigrad.ops.op import Array, Op, value
 from minigrad.ops.precision import sum_dtype
-from minigrad.ops.reductions import Axes, as_axes, fold_axes, keep_axes, only, unfold_axes
+from minigrad.ops.reductions import Axes, fold_axes, keep_axes, totalling, unfold_axes
 from minigrad.ops.selecting import take_along_axis, with_axis
 from minigrad.ops.shapes import along, concatenate
 
 
-def _backwards(x: Array, axis: int) -> Array:
-    return x[along(axis, slice(None, None, -1))]
+def _sums_from(x: Array, axis: int) -> Array:
+    """For each element, the sum of it and those after it."""
+    backwards = along(axis, slice(None, None, -1))
+    return CUMSUM(x[backwards], axis)[backwards]
 
 
 def _cumsum(x: Any, axis: int) -> Any:
@@ -26,12 +28,7 @@ def _cumsum(x: Any, axis: int) -> Any:
     return x.cumsum(axis, dtype).astype(x.dtype) if dtype else x.cumsum(axis)
 
 
-CUMSUM: Op = Op(
-    "cumsum",
-    _cumsum,
-    lambda g, out, x, axis: _backwards(CUMSUM(_backwards(g, axis), axis), axis),
-    reads="shapes",
-)
+CUMSUM: Op = Op("cumsum", _cumsum, lambda g, out, x, axis: _sums_from(g, axis), reads="shapes")
 
 
 def _starting_with(first: int, x: Array, axis: int) -> Array:
@@ -59,7 +56,7 @@ def _can_divide(g: Array, out: Array) -> bool:
 
 def _cumprod_rule(g: Array, out: Array, x: Array, axis: int) -> Array:
     if _can_divide(g, out):
-        return _backwards(CUMSUM(_backwards(g * out, axis), axis), axis) / x
+        return _sums_from(g * out, axis) / x
     g, x = g.swapaxes(axis, -1), x.swapaxes(axis, -1)
     return (_products_before(x) * _carried_back(g, x[..., 1:])).swapaxes(axis, -1)
 
@@ -88,28 +85,14 @@ CUMPROD: Op = Op("cumprod", lambda x, axis: x.cumprod(axis), _cumprod_rule)
 PROD = Op("prod", lambda x, axis, keepdims: x.prod(axis, keepdims=keepdims), _prod_rule)
 
 
-@implements(np.prod)
-def prod(
-    a: Array,
-    axis: Any = None,
-    dtype: Any = None,
-    out: None = None,
-    keepdims: bool = False,
-    initial: Array = None,
-    where: Any = True,
-) -> Array:
-    """Multiply all elements, or those along some axes."""
-    total = PROD(only(where, a if dtype is None else astype(a, dtype), 1), as_axes(axis), keepdims)
-    return total if initial is None else total * astype(initial, total.dtype, copy=False)
+prod = totalling(PROD, MULTIPLY, 1, "Multiply all elements, or those along some axes.")
 
 
-@implements(np.cumsum)
 def cumsum(a: Array, axis: int | None = None, dtype: Any = None, out: None = None) -> Array:
     """The running sum along an axis."""
     return CUMSUM(*with_axis(a if dtype is None else astype(a, dtype), axis))
 
 
-@implements(np.cumprod)
 def cumprod(a: Array, axis: int | None = None, dtype: Any = None, out: None = None) -> Array:
     """The running product along an axis."""
     return CUMPROD(*with_axis(a if dtype is None else astype(a, dtype), axis))
@@ -137,3 +120,6 @@ def _with_initial(running: Any, first: int) -> Any:
 if hasattr(np, "cumulative_sum"):  # NumPy 2.1 and later
     FUNCTIONS[np.cumulative_sum] = _with_initial(cumsum, 0)
     FUNCTIONS[np.cumulative_prod] = _with_initial(cumprod, 1)
+
+
+implement_all(globals())

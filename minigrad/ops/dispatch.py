@@ -1,9 +1,10 @@
 """Which of our functions stands in for which of NumPy's, and the keywords that they accept."""
 
+import operator
 import sys
 from collections.abc import Callable
 from functools import wraps
-from inspect import CO_VARKEYWORDS
+from inspect import CO_VARKEYWORDS, isfunction
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from minigrad.errors import ConversionError
 from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import no_rule_for_argument
-from minigrad.ops.op import Array, Op, Reads, Recordable, Rule, value
+from minigrad.ops.op import Array, Op, Reads, Recordable, Rule, per_element, value
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -63,6 +64,16 @@ def implements(
     return register
 
 
+def implement_all(names: dict[str, Any]) -> None:
+    """Apply `implements` to each function of a module that has a name from `np` or `np.linalg`."""
+    for name, ours in names.items():
+        if isfunction(ours) and ours.__globals__ is names:
+            namesakes = [vars(np).get(name), vars(np.linalg).get(name)]
+            overridable = [f for f in namesakes if isinstance(f, (np.ufunc, type(np.sum)))]
+            if free := [f for f in overridable if f not in FUNCTIONS]:
+                names[name] = implements(*free)(ours)
+
+
 def _respell(
     name: str, kwargs: dict[str, Any], accepted: set[str], torch_differs: str | None
 ) -> dict[str, Any]:
@@ -80,17 +91,19 @@ def _respell(
     return spelled
 
 
-def ufunc(
-    function: np.ufunc,
-    *rules: Rule,
-    reads: Reads = "all",
-    forward: Callable[..., Any] | None = None,
-) -> Op:
-    """The op for one of NumPy's elementwise functions.
+# On a single number, Python's own operators are much the faster.
+_OPERATORS: dict[np.ufunc, Any] = {
+    np.add: operator.add,
+    np.subtract: operator.sub,
+    np.multiply: operator.mul,
+    np.divide: operator.truediv,
+    np.negative: operator.neg,
+}
 
-    `forward` may be Python's own operator, which on a single number is much the faster.
-    """
-    op = Op(function.__name__, forward or function, *rules, reads=reads, elementwise=True)
+
+def ufunc(function: np.ufunc, *rules: Rule, reads: Reads = "all") -> Op:
+    """The op for one of NumPy's elementwise functions."""
+    op = per_element(function.__name__, _OPERATORS.get(function, function), *rules, reads=reads)
     op.operands = function.nin
     FUNCTIONS[function] = op
     return op

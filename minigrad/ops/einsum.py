@@ -20,15 +20,14 @@ from minigrad.ops.reductions import SUM
 from minigrad.ops.shapes import RESHAPE, TRANSPOSE, arranged
 from minigrad.ops.views import diagonal
 
+Shape = tuple[int, ...]
 Term = tuple[Array, str]
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 _FOR_DOTS = "".join(map(chr, range(0x100, 0x140)))  # letters that users cannot have taken
 
 
 @lru_cache(maxsize=1024)
-def _parse(
-    subscripts: str, shapes: tuple[tuple[int, ...], ...]
-) -> tuple[list[str], str, dict[str, int]]:
+def _parse(subscripts: str, shapes: tuple[Shape, ...]) -> tuple[list[str], str, dict[str, int]]:
     """The letters of each input and of the output, with `...` spelled out, and their lengths."""
 
     def check(holds: bool, problem: str) -> None:
@@ -46,17 +45,11 @@ def _parse(
     for term, shape in zip(written, shapes):
         hidden = max(len(shape) - len(term) + 3, 0)
         letters = term.replace("...", _FOR_DOTS[len(_FOR_DOTS) - hidden :])
-        check(
-            len(letters) == len(shape), f"{term!r} is for an operand with other axes than {shape}"
-        )
+        check(len(letters) == len(shape), f"{term!r} does not fit the shape {shape}")
         for letter, length in zip(letters, shape):
-            known = lengths.get(letter, 1)
-            fits = length == shape[letters.index(letter)] and (
-                1 in (known, length) or known == length
-            )
-            check(
-                fits, f"{letter if letter in _LETTERS else '...'} has lengths {known} and {length}"
-            )
+            known, shown = lengths.get(letter, 1), letter if letter in _LETTERS else "..."
+            fits = length == shape[letters.index(letter)] and len({1, known, length}) <= 2
+            check(fits, f"{shown} has lengths {known} and {length}")
             lengths[letter] = known if length == 1 else length
         inputs.append(letters)
 
@@ -100,23 +93,17 @@ def _product(first: Term, second: Term, needed: str, lengths: dict[str, int]) ->
     rows, columns = [c for c in xs if c not in ys], [c for c in ys if c not in xs]
     result = "".join(batch + rows + columns)
 
+    def grouped(z: Array, zs: str, *groups: Any) -> Array:
+        """`z` with one axis for each group of letters."""
+        own = [[c for c in group if c in zs] for group in groups]
+        shape = tuple([math.prod([lengths[c] for c in group]) for group in own])
+        return arranged(z, [zs.index(c) for group in own for c in group], shape)
+
     if not inner or not (rows or columns):  # matrices this thin are quicker to multiply directly
         order = result + "".join(inner)
-        x, y = (
-            arranged(
-                z,
-                [zs.index(c) for c in order if c in zs],
-                tuple([lengths[c] if c in zs else 1 for c in order]),
-            )
-            for z, zs in ((x, xs), (y, ys))
-        )
-        return _summed(x * y, order, result)
-
-    stack = [lengths[c] for c in batch]
-    m, k, n = (math.prod([lengths[c] for c in group]) for group in (rows, inner, columns))
-    x = arranged(x, [xs.index(c) for c in batch + rows + inner], (*stack, m, k))
-    y = arranged(y, [ys.index(c) for c in batch + inner + columns], (*stack, k, n))
-    return arranged(MATMUL(x, y), (), tuple([lengths[c] for c in result])), result
+        return _summed(grouped(x, xs, *order) * grouped(y, ys, *order), order, result)
+    product = MATMUL(grouped(x, xs, *batch, rows, inner), grouped(y, ys, *batch, inner, columns))
+    return arranged(product, (), tuple([lengths[c] for c in result])), result
 
 
 @lru_cache(maxsize=1024)

@@ -3,7 +3,6 @@
 In every rule `g` is the upstream gradient, `out` the op's output, and `x` and `y` its inputs.
 """
 
-import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -11,16 +10,8 @@ import numpy as np
 from numpy import ndarray
 
 from minigrad.errors import values as mistakes
-from minigrad.ops.dispatch import (
-    FUNCTIONS,
-    array_or_number,
-    asarray,
-    bare,
-    floats,
-    implements,
-    ufunc,
-)
-from minigrad.ops.op import Array, Op, Recordable, derived, is_symbol, value
+from minigrad.ops.dispatch import FUNCTIONS, array_or_number, asarray, bare, implement_all, ufunc
+from minigrad.ops.op import Array, Op, Recordable, derived, is_symbol, per_element, value
 
 
 def _ready(number: int) -> Callable[[Array], Array]:
@@ -32,54 +23,33 @@ def _ready(number: int) -> Callable[[Array], Array]:
 zero, one = _ready(0), _ready(1)
 
 
-ADD = ufunc(
-    np.add, lambda g, out, x, y: g, lambda g, out, x, y: g, reads="shapes", forward=operator.add
-)
-SUBTRACT = ufunc(
-    np.subtract,
-    lambda g, out, x, y: g,
-    lambda g, out, x, y: -g,
-    reads="shapes",
-    forward=operator.sub,
-)
+def flat(g: Array, out: Array, *inputs: Array) -> Array:
+    """The rule of a function that changes only by jumps."""
+    return np.zeros_like(g)
+
+
+ADD = ufunc(np.add, lambda g, out, x, y: g, lambda g, out, x, y: g, reads="shapes")
+SUBTRACT = ufunc(np.subtract, lambda g, out, x, y: g, lambda g, out, x, y: -g, reads="shapes")
 MULTIPLY = ufunc(
-    np.multiply,
-    lambda g, out, x, y: g * y,
-    lambda g, out, x, y: g * x,
-    reads="inputs",
-    forward=operator.mul,
+    np.multiply, lambda g, out, x, y: g * y, lambda g, out, x, y: g * x, reads="inputs"
 )
-DIVIDE = ufunc(
-    np.divide,
-    lambda g, out, x, y: g / y,
-    lambda g, out, x, y: -g * out / y,
-    forward=operator.truediv,
-)
-FLOOR_DIVIDE = ufunc(
-    np.floor_divide,
-    lambda g, out, x, y: np.zeros_like(g),
-    lambda g, out, x, y: np.zeros_like(g),
-    reads="shapes",
-)
+DIVIDE = ufunc(np.divide, lambda g, out, x, y: g / y, lambda g, out, x, y: -g * out / y)
+FLOOR_DIVIDE = ufunc(np.floor_divide, flat, flat, reads="shapes")
 REMAINDER = ufunc(
-    np.remainder,
-    lambda g, out, x, y: g,
-    lambda g, out, x, y: -g * (x // y),
-    reads="inputs",
+    np.remainder, lambda g, out, x, y: g, lambda g, out, x, y: -g * (x // y), reads="inputs"
 )
 # Lengths have a corner at zero, where their rules divide 0 by 0 and the gradient is taken to be 0.
 # Its own slope is then 0 too, unless x is also 0, as in `norm(w) ** 2`. That may have a second
 # derivative that these rules cannot see, so it is left as NaN, which is reported.
-DIVIDE_OR_ZERO: Op = Op(
+DIVIDE_OR_ZERO: Op = per_element(
     "divide_or_zero",
     lambda x, y: (
         x * (y != 0) / (y + (y == 0)) if is_symbol(y) or not np.asarray(y).all() else x / y
     ),
     lambda g, out, x, y: DIVIDE_OR_ZERO(g, y),
     lambda g, out, x, y: -g * out / (y + ((y == 0) & (x != 0))),
-    elementwise=True,
 )
-NEGATIVE = ufunc(np.negative, lambda g, out, x: -g, reads="shapes", forward=operator.neg)
+NEGATIVE = ufunc(np.negative, lambda g, out, x: -g, reads="shapes")
 POSITIVE = ufunc(np.positive, lambda g, out, x: g, reads="shapes")
 
 
@@ -97,11 +67,11 @@ def _power_base(g: Array, out: Array, x: Array, y: Array) -> Array:
     return g * y * x ** (y - 1.0 + ((x == 0) & (y == 0)))
 
 
-POWER = ufunc(
-    np.power,
+POWER = FUNCTIONS[np.power] = per_element(
+    "power",
+    _power,
     _power_base,
     lambda g, out, x, y: g * out * np.log(x + (x == 0)),  # 0**y is flat in y
-    forward=_power,
 )
 
 SQUARE = ufunc(np.square, lambda g, out, x: g * 2 * x, reads="inputs")
@@ -112,7 +82,7 @@ SIN = ufunc(np.sin, lambda g, out, x: g * np.cos(x), reads="inputs")
 COS = ufunc(np.cos, lambda g, out, x: -g * np.sin(x), reads="inputs")
 TANH = ufunc(np.tanh, lambda g, out, x: g * (one(out) - out * out), reads="out")
 ABSOLUTE = ufunc(np.absolute, lambda g, out, x: g * np.sign(x), reads="inputs")
-SIGN = ufunc(np.sign, lambda g, out, x: np.zeros_like(g), reads="shapes")
+SIGN = ufunc(np.sign, flat, reads="shapes")
 
 LESS = ufunc(np.less)
 LESS_EQUAL = ufunc(np.less_equal)
@@ -127,10 +97,7 @@ INVERT = ufunc(np.invert)
 LEFT_SHIFT = ufunc(np.left_shift)
 RIGHT_SHIFT = ufunc(np.right_shift)
 
-_SAME_WIDTH_INTEGER: dict[Any, Any] = {
-    np.dtype(np.float32): np.dtype("i4"),
-    np.dtype(np.float64): np.dtype("i8"),
-}
+_INTEGER_OF_WIDTH: dict[int, Any] = {4: np.dtype("i4"), 8: np.dtype("i8")}
 
 
 def or_zero(condition: Array, x: Array) -> Array:
@@ -138,11 +105,11 @@ def or_zero(condition: Array, x: Array) -> Array:
     if not type(x) is type(condition) is ndarray:
         return WHERE(condition, x, 0)
     size, dtype = x.size, x.dtype
-    if size <= 256 or dtype not in _SAME_WIDTH_INTEGER:
+    if size <= 256 or dtype.char not in "fd":
         return np.where(condition, x, 0)
     # np.where branches on every element. Multiplying the bits by 0 or 1 is several times faster
     # and, unlike x * condition, turns inf and NaN into 0 as well.
-    integer = _SAME_WIDTH_INTEGER[dtype]
+    integer = _INTEGER_OF_WIDTH[dtype.itemsize]
     ones = condition.astype(integer) if size <= 1 << 14 else condition
     return (x.view(integer) * ones).view(dtype)
 
@@ -152,18 +119,16 @@ def _select(condition: Any, x: Any, y: Any) -> Any:
     return or_zero(condition, x) if zero_elsewhere else np.where(condition, x, y)
 
 
-WHERE: Op = Op(
+WHERE: Op = per_element(
     "where",
     _select,
     None,
     lambda g, out, condition, x, y: or_zero(condition, g),
     lambda g, out, condition, x, y: or_zero(~condition, g),
     reads="inputs",
-    elementwise=True,
 )
 
 
-@implements(np.where)
 def where(condition: Array, x: Array = None, y: Array = None) -> Array:
     """`x` where the condition holds and `y` elsewhere. What is not selected contributes zero."""
     if x is None and y is None:
@@ -192,18 +157,16 @@ MINIMUM = ufunc(
     lambda g, out, x, y: _unless(y > x, x == y, g),
     reads="inputs",
 )
-CLIP = Op(
+CLIP = per_element(
     "clip",
     lambda x, low, high: np.minimum(np.maximum(x, low), high),
     lambda g, out, x, low, high: or_zero((x >= low) & (x <= high), g),
     lambda g, out, x, low, high: or_zero((x < low) & (low <= high), g),
     lambda g, out, x, low, high: or_zero((x > high) | (low > high), g),
     reads="inputs",
-    elementwise=True,
 )
 
 
-@implements(np.clip)
 def clip(
     a: Array,
     a_min: Array = None,
@@ -216,26 +179,18 @@ def clip(
     """Limit each element to a range. The gradient passes inside the range and on its edges."""
     a = asarray(a)
     low, high = (min if a_min is None else a_min), (max if a_max is None else a_max)
-    widest = np.iinfo(a.dtype) if a.dtype.kind in "iu" else None
-    if low is None:
-        low = widest.min if widest else -np.inf
-    if high is None:
-        high = widest.max if widest else np.inf
-    return CLIP(a, low, high)
+    whole = a.dtype.kind in "iu"
+    least, most = (np.iinfo(a.dtype).min, np.iinfo(a.dtype).max) if whole else (-np.inf, np.inf)
+    return CLIP(a, least if low is None else low, most if high is None else high)
 
 
 # The reverse loop gives every contribution its input's dtype, so a cast has nothing to undo.
-CAST = Op(
-    "astype",
-    lambda x, dtype: x.astype(dtype),
-    lambda g, out, x, dtype: g,
-    reads="shapes",
-    elementwise=True,
+CAST = per_element(
+    "astype", lambda x, dtype: x.astype(dtype), lambda g, out, x, dtype: g, reads="shapes"
 )
 TRUNCATE = Op("astype", CAST.forward)
 
 
-@implements(np.astype)
 def astype(x: Array, dtype: Any, *, copy: bool = True) -> Array:
     """The same numbers in another dtype. Integers and booleans carry no gradient."""
     x, dtype = asarray(x), np.dtype(dtype)
@@ -248,13 +203,12 @@ def astype(x: Array, dtype: Any, *, copy: bool = True) -> Array:
     return CAST(x, dtype)
 
 
-COPY = Op("copy", lambda x: x.copy(), lambda g, out, x: g, reads="shapes", elementwise=True)
+COPY = per_element("copy", lambda x: x.copy(), lambda g, out, x: g, reads="shapes")
 
 
-@implements(np.copy)
 def copy(a: Array, order: str = "K", subok: bool = False) -> Array:
     """A tensor of its own with the same value. Gradients flow through it."""
     return COPY(a)
 
 
-FUNCTIONS[np.fabs] = lambda x: ABSOLUTE(floats(x))
+implement_all(globals())

@@ -6,30 +6,20 @@ a gradient that goes through them is refused.
 """
 
 import math
-from typing import Any, NamedTuple
+from collections import namedtuple
+from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 
 from minigrad.errors import numpy_calls as mistakes
-from minigrad.ops.dispatch import implements
+from minigrad.ops.dispatch import implement_all
 from minigrad.ops.elementwise import WHERE
 from minigrad.ops.op import Array, Op, value
 
-
-class EighResult(NamedTuple):
-    eigenvalues: Array
-    eigenvectors: Array
-
-
-class SVDResult(NamedTuple):
-    U: Array
-    S: Array
-    Vh: Array
-
-
-class QRResult(NamedTuple):
-    Q: Array
-    R: Array
+EighResult = namedtuple("EighResult", "eigenvalues eigenvectors")
+SVDResult = namedtuple("SVDResult", "U S Vh")
+QRResult = namedtuple("QRResult", "Q R")
 
 
 def _pack(x: Any, factors: Any) -> Any:
@@ -39,12 +29,8 @@ def _pack(x: Any, factors: Any) -> Any:
 
 
 def _unpack(packed: Array, *shapes: tuple[int, ...]) -> list[Array]:
-    factors, start = [], 0
-    for shape in shapes:
-        end = start + math.prod(shape)
-        factors.append(packed[..., start:end].reshape(packed.shape[:-1] + shape))
-        start = end
-    return factors
+    places = zip(pairwise(accumulate(map(math.prod, shapes), initial=0)), shapes)
+    return [packed[..., i:j].reshape(packed.shape[:-1] + shape) for (i, j), shape in places]
 
 
 def _lower_half(x: Array) -> Array:
@@ -66,7 +52,6 @@ def _cholesky_rule(g: Array, out: Array, x: Array) -> Array:
 CHOLESKY = Op("cholesky", np.linalg.cholesky, _cholesky_rule, reads="out")
 
 
-@implements(np.linalg.cholesky)
 def cholesky(a: Array, *, upper: bool = False) -> Array:
     """The triangular `L` for which `L @ L.T` is `a`."""
     return CHOLESKY(a.mT).mT if upper else CHOLESKY(a)
@@ -113,13 +98,11 @@ EIGH = Op(
 )
 
 
-@implements(np.linalg.eigh)
 def eigh(a: Array, UPLO: str = "L") -> EighResult:
     """The eigenvalues and eigenvectors of a symmetric matrix."""
     return EighResult(*_eigh_parts(EIGH(a, UPLO.upper()), a))
 
 
-@implements(np.linalg.eigvalsh)
 def eigvalsh(a: Array, UPLO: str = "L") -> Array:
     """The eigenvalues of a symmetric matrix, in rising order."""
     return EIGH(a, UPLO.upper())[..., : a.shape[-1]]
@@ -171,7 +154,6 @@ def _svd_rule(g: Array, out: Array, x: Array, full: bool) -> Array:
 SVD = Op("svd", lambda x, full: _pack(x, np.linalg.svd(x, full)), _svd_rule, reads="out")
 
 
-@implements(np.linalg.svd)
 def svd(
     a: Array, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False
 ) -> Any:
@@ -183,7 +165,6 @@ def svd(
     return result if compute_uv else result.S
 
 
-@implements(np.linalg.svdvals)
 def svdvals(x: Array) -> Array:
     """The singular values, largest first."""
     return svd(x, compute_uv=False)
@@ -212,7 +193,6 @@ def _qr_rule(g: Array, out: Array, x: Array, mode: str) -> Array:
 QR = Op("qr", lambda x, mode: _pack(x, np.linalg.qr(x, mode)), _qr_rule, reads="out")
 
 
-@implements(np.linalg.qr)
 def qr(a: Array, mode: str = "reduced") -> Any:
     """`Q` with perpendicular columns and a triangular `R`, for which `Q @ R` is `a`."""
     if mode == "r":
@@ -220,3 +200,6 @@ def qr(a: Array, mode: str = "reduced") -> Any:
     if mode not in ("reduced", "complete"):
         raise mistakes.no_rule_for_setting("np.linalg.qr", "mode", mode)
     return QRResult(*_qr_parts(QR(a, mode), a, mode))
+
+
+implement_all(globals())

@@ -16,19 +16,9 @@ import numpy as np
 from minigrad.errors import values as mistakes
 from minigrad.ops.dispatch import asarray
 from minigrad.ops.elementwise import WHERE
-from minigrad.ops.op import (
-    MOST_OPERANDS,
-    Array,
-    Op,
-    Recordable,
-    View,
-    derived,
-    is_symbol,
-    value,
-    variadic,
-)
+from minigrad.ops.op import MOST_OPERANDS, Array, Op, Recordable, View, derived, is_symbol, value
 from minigrad.ops.rows import add_rows, numbered
-from minigrad.ops.shapes import integers
+from minigrad.ops.shapes import integers, variadic
 from minigrad.ops.unread import LARGE
 
 _FIXED = frozenset({int, NoneType, EllipsisType})
@@ -91,9 +81,7 @@ def _scatter(layout: Any, *parts: Any, into: Any = None) -> Any:
     return total
 
 
-SCATTER = variadic(
-    "scatter", _scatter, lambda i, g, out, layout, *parts: GETITEM(g, layout[1][i]), "shapes"
-)
+SCATTER = variadic("scatter", _scatter, lambda i, g, out, layout, *parts: GETITEM(g, layout[1][i]))
 
 
 class Split(NamedTuple):
@@ -172,12 +160,7 @@ class Scattered:
         return total
 
 
-GETITEM: Op = View(
-    "index",
-    operator.getitem,
-    lambda g, out, x, index: Scattered(x.shape, index, g),
-    reads="shapes",
-)
+GETITEM: Op = View("index", operator.getitem, lambda g, out, x, index: Scattered(x.shape, index, g))
 
 
 def _with_item(x: Any, new: Any, index: Any, copy: bool = True) -> Any:

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+from numpy.lib.array_utils import normalize_axis_index
 
 from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import misfit
-from minigrad.ops.dispatch import FUNCTIONS, asarray, bare, implements
+from minigrad.ops.dispatch import FUNCTIONS, asarray, bare, implement_all
 from minigrad.ops.indexing import GETITEM
 from minigrad.ops.op import Array
 from minigrad.ops.reductions import SPREAD
 from minigrad.ops.rows import numbered
 from minigrad.ops.selecting import take, with_axis
-from minigrad.ops.shapes import along, broadcast_to, concatenate, integers, stack
+from minigrad.ops.shapes import along, axes_of, broadcast_to, concatenate, integers, stack
 
 
 def _each(widen: Callable[[Array], Array], arrays: Any) -> list[Array]:
@@ -26,13 +26,11 @@ def _with_ndim(x: Array, ndim: int) -> Array:
     return x if x.ndim >= ndim else x.reshape((1,) * (ndim - x.ndim) + x.shape)
 
 
-@implements(np.vstack)
 def vstack(tup: Any, *, dtype: Any = None) -> Array:
     """Join one above another."""
     return concatenate(_each(np.atleast_2d, tup), 0, dtype=dtype)
 
 
-@implements(np.hstack)
 def hstack(tup: Any, *, dtype: Any = None) -> Array:
     """Join side by side."""
     parts = _each(np.atleast_1d, tup)
@@ -46,7 +44,6 @@ FUNCTIONS[np.column_stack] = lambda tup: concatenate(
 FUNCTIONS[np.append] = lambda arr, values, axis=None: concatenate([arr, values], axis)
 
 
-@implements(np.block)
 def block(arrays: Any) -> Array:
     """Join nested lists of blocks: the innermost along the last axis, and so on outwards."""
 
@@ -62,7 +59,6 @@ def block(arrays: Any) -> Array:
     return join(arrays)[0] if isinstance(arrays, list) else arrays.copy()
 
 
-@implements(np.insert)
 def insert(arr: Array, obj: Any, values: Array, axis: int | None = None) -> Array:
     """Put new slices before some places along an axis."""
     arr, values = asarray(arr), asarray(values)
@@ -72,14 +68,12 @@ def insert(arr: Array, obj: Any, values: Array, axis: int | None = None) -> Arra
     return GETITEM(concatenate([arr, values], None, dtype=arr.dtype), (places,))
 
 
-@implements(np.repeat)
 def repeat(a: Array, repeats: Any, axis: int | None = None) -> Array:
     """Repeat each element. PyTorch calls this `repeat_interleave`; its `repeat` is `tile`."""
     a, axis = with_axis(a, axis)
     return GETITEM(a, along(axis, np.arange(a.shape[axis]).repeat(bare(repeats))))
 
 
-@implements(np.tile)
 def tile(A: Array, reps: Any) -> Array:
     """Repeat the whole, some number of times along each axis."""
     reps = integers(reps)
@@ -90,7 +84,6 @@ def tile(A: Array, reps: Any) -> Array:
     return copies.reshape([times * n for times, n in pairs])
 
 
-@implements(np.resize)
 def resize(a: Array, new_shape: Any) -> Array:
     """Fill a new shape, going round the elements as often as it takes."""
     if not a.size:
@@ -98,7 +91,6 @@ def resize(a: Array, new_shape: Any) -> Array:
     return take(a, numbered(integers(new_shape)), mode="wrap")
 
 
-@implements(np.roll)
 def roll(a: Array, shift: Any, axis: Any = None) -> Array:
     """Shift along some axes. What falls off one end comes in at the other."""
     if axis is None:
@@ -115,7 +107,6 @@ def roll(a: Array, shift: Any, axis: Any = None) -> Array:
     return a.copy() if rolled is a else rolled
 
 
-@implements(np.meshgrid)
 def meshgrid(
     *xi: Array, copy: bool = True, sparse: bool = False, indexing: str = "xy"
 ) -> tuple[Array, ...]:
@@ -144,7 +135,6 @@ def full(shape: Any, fill_value: Array, dtype: Any = None) -> Array:
     return SPREAD(fill if dtype is None else fill.astype(dtype, copy=False), integers(shape))
 
 
-@implements(np.full_like)
 def full_like(a: Array, fill_value: Array, dtype: Any = None, *, shape: Any = None) -> Array:
     """`full`, with the shape and dtype of `a`."""
     filled = np.zeros_like(a, dtype, shape=shape)
@@ -152,7 +142,6 @@ def full_like(a: Array, fill_value: Array, dtype: Any = None, *, shape: Any = No
     return filled
 
 
-@implements(np.apply_along_axis)
 def apply_along_axis(
     func1d: Callable[..., Array], axis: int, arr: Array, *args: Any, **kwargs: Any
 ) -> Array:
@@ -169,10 +158,12 @@ def apply_along_axis(
     return np.moveaxis(results, [len(others) + i for i in new], [axis + i for i in new])
 
 
-@implements(np.apply_over_axes)
 def apply_over_axes(func: Callable[..., Array], a: Array, axes: Any) -> Array:
     """Call `func(a, axis)` for one axis after another, keeping the axes."""
-    for axis in normalize_axis_tuple(integers(axes), a.ndim, allow_duplicate=True):
+    for axis in axes_of(a, axes, repeats=True):
         result = func(a, axis)
         a = result if result.ndim == a.ndim else np.expand_dims(result, axis)
     return a
+
+
+implement_all(globals())

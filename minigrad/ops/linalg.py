@@ -8,7 +8,7 @@ import numpy as np
 
 from minigrad.errors import numpy_calls as mistakes
 from minigrad.ops.cumulative import product_of_others
-from minigrad.ops.dispatch import asarray, bare, floats, implements
+from minigrad.ops.dispatch import asarray, bare, floats, implement_all
 from minigrad.ops.elementwise import WHERE
 from minigrad.ops.factorizations import svdvals
 from minigrad.ops.op import Array, Op, value
@@ -22,13 +22,11 @@ SOLVE: Op = Op(
 )
 
 
-@implements(np.linalg.inv)
 def inv(a: Array) -> Array:
     """The inverse of a matrix."""
     return INV(a)
 
 
-@implements(np.linalg.solve)
 def solve(a: Array, b: Array) -> Array:
     """The `x` for which `a @ x` is `b`."""
     a, b = asarray(a), asarray(b)
@@ -66,7 +64,6 @@ def _cofactors(x: Array, det: Array) -> Array:
 DET: Op = Op("det", np.linalg.det, lambda g, out, x: g[..., None, None] * _cofactors(x, out))
 
 
-@implements(np.linalg.det)
 def det(a: Array) -> Array:
     """The determinant. It has derivatives of every order, at a singular matrix too."""
     return DET(a)
@@ -89,7 +86,6 @@ class SlogdetResult(NamedTuple):
     logabsdet: Array
 
 
-@implements(np.linalg.slogdet)
 def slogdet(a: Array) -> SlogdetResult:
     """The sign of the determinant, and the logarithm of its size."""
     both = SLOGDET(a)
@@ -108,7 +104,6 @@ def _pinv_rule(g: Array, out: Array, x: Array, rcond: Any) -> Array:
 PINV = Op("pinv", np.linalg.pinv, _pinv_rule)
 
 
-@implements(np.linalg.pinv)
 def pinv(a: Array, rcond: Any = None, hermitian: bool = False, *, rtol: Any = 1e-15) -> Array:
     """The pseudo-inverse. It has a derivative only at full rank."""
     if hermitian:
@@ -121,7 +116,6 @@ def _usual_cutoff(a: Array) -> Any:
     return max(a.shape[-2:]) * np.finfo(a.dtype).eps
 
 
-@implements(np.linalg.lstsq)
 def lstsq(a: Array, b: Array, rcond: Any = None) -> tuple[Array, Array, Any, Array]:
     """The `x` that brings `a @ x` closest to `b`, the squared errors, the rank and `svdvals(a)`."""
     a, b = floats(a), floats(b)
@@ -138,7 +132,6 @@ def lstsq(a: Array, b: Array, rcond: Any = None) -> tuple[Array, Array, Any, Arr
     return x.astype(dtype, copy=False), errors.astype(dtype), rank, s.astype(dtype, copy=False)
 
 
-@implements(np.linalg.matrix_power)
 def matrix_power(a: Array, n: int) -> Array:
     """A matrix times itself `n` times, by repeated squaring."""
     if a.ndim < 2 or a.shape[-1] != a.shape[-2]:
@@ -153,16 +146,17 @@ def matrix_power(a: Array, n: int) -> Array:
     return result
 
 
-@implements(np.linalg.tensorinv)
 def tensorinv(a: Array, ind: int = 2) -> Array:
     """`inv`, with the first `ind` axes as rows and the rest as columns."""
     return INV(a.reshape(math.prod(a.shape[:ind]), -1)).reshape(a.shape[ind:] + a.shape[:ind])
 
 
-@implements(np.linalg.tensorsolve)
 def tensorsolve(a: Array, b: Array, axes: Any = None) -> Array:
     """`solve`, with the axes of `b` as rows and the rest of `a`'s as columns."""
     a, b = asarray(a), asarray(b)
     if axes is not None:
         a = np.moveaxis(a, axes, range(-len(axes), 0))
     return solve(a.reshape(b.size, -1), b.reshape(-1)).reshape(a.shape[b.ndim :])
+
+
+implement_all(globals())

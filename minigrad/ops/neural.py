@@ -9,7 +9,7 @@ from numpy import maximum, ndarray
 
 from minigrad.ops.dispatch import implements
 from minigrad.ops.elementwise import one, or_zero, zero
-from minigrad.ops.op import Array, Op, is_symbol, value
+from minigrad.ops.op import Array, Op, is_symbol, per_element, value
 from minigrad.ops.precision import divisor, narrow, wide
 from minigrad.ops.products import MATMUL, as_rows
 from minigrad.ops.reductions import ADD_UP, MAX, Axes, as_axes, keep_axes, ones
@@ -26,12 +26,11 @@ def _zero(shape: tuple[int, ...], strides: tuple[int, ...], dtype: Any) -> Any:
         return 0
 
 
-RELU = Op(
+RELU = per_element(
     "relu",
     lambda x: maximum(x, _zero(x.shape, x.strides, x.dtype)),
     lambda g, out, x: or_zero(out > zero(out), g),
     reads="out",
-    elementwise=True,
 )
 
 
@@ -46,15 +45,14 @@ def _sigmoid(x: Any) -> Any:
     return 1 / below
 
 
-SIGMOID = Op(
-    "sigmoid", _sigmoid, lambda g, out, x: g * out * (one(out) - out), reads="out", elementwise=True
+SIGMOID = per_element(
+    "sigmoid", _sigmoid, lambda g, out, x: g * out * (one(out) - out), reads="out"
 )
-SOFTPLUS = Op(
+SOFTPLUS = per_element(
     "softplus",
     lambda x: np.maximum(x, 0) + np.log1p(np.exp(-np.abs(_floats(x)))),
     lambda g, out, x: g * SIGMOID(x),
     reads="inputs",
-    elementwise=True,
 )
 
 _ERF_STEPS, _ERF_END = 1024, 6  # table entries per unit; beyond 6, erf rounds to 1
@@ -84,13 +82,7 @@ def _erf(x: Any) -> Any:
     return _erf_table(x.dtype).take(entry.astype(np.intp) + _ERF_STEPS * _ERF_END) + area
 
 
-ERF = Op(
-    "erf",
-    _erf,
-    lambda g, out, x: g * (2 / math.sqrt(math.pi)) * np.exp(-x * x),
-    reads="inputs",
-    elementwise=True,
-)
+ERF = per_element("erf", _erf, lambda g, out, x: g * _ERF_SLOPE * np.exp(-x * x), reads="inputs")
 
 
 _rows = lru_cache(maxsize=16)(np.arange)

@@ -37,31 +37,20 @@ FUNCTIONS[np.zeros_like] = FUNCTIONS[np.empty_like] = _blank(np.zeros_like)
 FUNCTIONS[np.ones_like] = _blank(np.ones_like)
 
 
-@implements()
-def argmax(a: Array, axis: int | None = None, out: None = None, *, keepdims: bool = False) -> Array:
-    """The place of the largest element."""
-    return constant_op(np.argmax, a, value(axis), keepdims=keepdims)
+def _along_axes(function: Callable[..., Any], doc: str) -> Callable[..., Array]:
+    def constant(a: Array, axis: Any = None, out: None = None, keepdims: bool = False) -> Array:
+        return constant_op(function, a, value(axis), keepdims=keepdims)
+
+    return implements(name=function.__name__, doc=doc)(constant)
 
 
-@implements()
-def argmin(a: Array, axis: int | None = None, out: None = None, *, keepdims: bool = False) -> Array:
-    """The place of the smallest element."""
-    return constant_op(np.argmin, a, value(axis), keepdims=keepdims)
+argmax = _along_axes(np.argmax, "The place of the largest element.")
+argmin = _along_axes(np.argmin, "The place of the smallest element.")
+any = _along_axes(np.any, "Whether at least one element is true.")
+all = _along_axes(np.all, "Whether every element is true.")
 
 
 @implements()
 def argsort(a: Array, axis: int | None = -1, kind: Any = None, *, stable: Any = None) -> Array:
     """The places of the elements, from smallest to largest."""
     return constant_op(np.argsort, a, axis, kind, stable=stable)
-
-
-@implements()
-def any(a: Array, axis: Any = None, out: None = None, keepdims: bool = False) -> Array:
-    """Whether at least one element is true."""
-    return constant_op(np.any, a, axis, keepdims=keepdims)
-
-
-@implements()
-def all(a: Array, axis: Any = None, out: None = None, keepdims: bool = False) -> Array:
-    """Whether every element is true."""
-    return constant_op(np.all, a, axis, keepdims=keepdims)

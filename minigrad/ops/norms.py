@@ -3,20 +3,19 @@
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
 
 from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import misfit
-from minigrad.ops.dispatch import array_or_number, floats, implements
+from minigrad.ops.dispatch import array_or_number, floats, implement_all
 from minigrad.ops.elementwise import WHERE
 from minigrad.ops.factorizations import svdvals
 from minigrad.ops.op import Array, value
 from minigrad.ops.precision import narrow, wide
 from minigrad.ops.reductions import MAX, MIN, as_axes, kept_shape
+from minigrad.ops.shapes import axes_of
 from minigrad.ops.statistics import ROOT, SUM_OF_SQUARES
 
 
-@implements(np.linalg.vector_norm)
 def vector_norm(x: Array, *, axis: Any = None, keepdims: bool = False, ord: Any = 2) -> Array:
     """The norm of all elements, or of those along some axes, taken as one vector."""
     x, axis = floats(x), as_axes(axis)
@@ -43,7 +42,6 @@ def _power(size: Array, p: Array) -> Array:
     return WHERE(zero, 0 if p > 0 else np.inf, (size + zero) ** p)
 
 
-@implements(np.linalg.matrix_norm)
 def matrix_norm(x: Array, *, keepdims: bool = False, ord: Any = "fro") -> Array:
     """The norm of each matrix in the last two axes."""
     x, ord = floats(x), value(ord)
@@ -63,7 +61,6 @@ def matrix_norm(x: Array, *, keepdims: bool = False, ord: Any = "fro") -> Array:
     return size[..., None, None] if keepdims else size
 
 
-@implements(np.linalg.norm)
 def norm(x: Array, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Array:
     """The norm of a vector (one axis) or of a matrix (two).
 
@@ -73,7 +70,7 @@ def norm(x: Array, ord: Any = None, axis: Any = None, keepdims: bool = False) ->
     """
     if ord is None and axis is None:
         return vector_norm(x, keepdims=keepdims)
-    axes = normalize_axis_tuple(range(x.ndim) if axis is None else axis, x.ndim)
+    axes = axes_of(x, axis)
     if len(axes) == 1:
         return vector_norm(x, axis=axes, keepdims=keepdims, ord=ord)
     if len(axes) != 2:
@@ -82,10 +79,12 @@ def norm(x: Array, ord: Any = None, axis: Any = None, keepdims: bool = False) ->
     return size.reshape(kept_shape(x, axes)) if keepdims else size
 
 
-@implements(np.linalg.cond)
 def cond(x: Array, p: Any = None) -> Array:
     """The condition number: the norm of a matrix times that of its inverse."""
     if p in (None, 2, -2):
         s = svdvals(x)
         return s[..., -1] / s[..., 0] if p == -2 else s[..., 0] / s[..., -1]
     return matrix_norm(x, ord=p) * matrix_norm(np.linalg.inv(x), ord=p)
+
+
+implement_all(globals())

@@ -3,14 +3,14 @@
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+from numpy.lib.array_utils import normalize_axis_index
 
 from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import misfit
-from minigrad.ops.dispatch import array_or_number, asarray, floats, implements
+from minigrad.ops.dispatch import array_or_number, asarray, floats, implement_all, setting
 from minigrad.ops.elementwise import CLIP, WHERE
 from minigrad.ops.op import Array, Op, layout, value
-from minigrad.ops.shapes import along, broadcast_to, concatenate, integers
+from minigrad.ops.shapes import along, axes_of, broadcast_to, concatenate
 
 
 def _common_float(*given: Array) -> list[Array]:
@@ -19,7 +19,6 @@ def _common_float(*given: Array) -> list[Array]:
     return [asarray(x).astype(dtype, copy=False) for x in numbers]
 
 
-@implements(np.linspace)
 def linspace(
     start: Array,
     stop: Array,
@@ -45,7 +44,6 @@ def linspace(
     return (points, step if gaps > 0 else np.nan) if retstep else points
 
 
-@implements(np.logspace)
 def logspace(
     start: Array,
     stop: Array,
@@ -61,7 +59,6 @@ def logspace(
     return points if dtype is None else points.astype(dtype)
 
 
-@implements(np.geomspace)
 def geomspace(
     start: Array,
     stop: Array,
@@ -78,11 +75,10 @@ def geomspace(
     return points if dtype is None else points.astype(dtype)
 
 
-def _neighbours(x: Array, axis: int, apart: int = 1) -> tuple[Array, Array]:
-    return x[along(axis, slice(None, -apart))], x[along(axis, slice(apart, None))]
+def _neighbours(x: Array, axis: int) -> tuple[Array, Array]:
+    return x[along(axis, slice(None, -1))], x[along(axis, slice(1, None))]
 
 
-@implements(np.diff)
 def diff(
     a: Array, n: int = 1, axis: int = -1, prepend: Array = None, append: Array = None
 ) -> Array:
@@ -101,12 +97,17 @@ def diff(
     return a
 
 
-@implements(np.ediff1d)
 def ediff1d(ary: Array, to_end: Array = None, to_begin: Array = None) -> Array:
     """`diff` of all elements, with more numbers at either end."""
     steps = diff(asarray(ary).reshape(-1))
     parts = [x for x in (to_begin, steps, to_end) if x is not None]
     return concatenate(parts, None, dtype=steps.dtype)
+
+
+def unwrap(p: Array, discont: Any = None, axis: int = -1, *, period: Any = 2 * np.pi) -> Array:
+    """Add whole periods, so that neighbours differ as little as they can."""
+    period = setting(period, "np.unwrap", "period")
+    return p + (np.unwrap(value(p), value(discont), axis, period=period) - value(p))
 
 
 def _slopes(f: Array, spacing: Array, edge_order: int) -> Array:
@@ -117,9 +118,8 @@ def _slopes(f: Array, spacing: Array, edge_order: int) -> Array:
     if np.ndim(spacing):
         gaps = diff(floats(spacing))
         chords = diff(f) / gaps
-        inside = (chords[..., :-1] * gaps[1:] + chords[..., 1:] * gaps[:-1]) / (
-            gaps[1:] + gaps[:-1]
-        )
+        before, after = _neighbours(gaps, 0)
+        inside = (chords[..., :-1] * after + chords[..., 1:] * before) / (before + after)
         first, last = chords[..., :1], chords[..., -1:]
     else:
         inside = (f[..., 2:] - f[..., :-2]) / (2 * spacing)
@@ -129,11 +129,10 @@ def _slopes(f: Array, spacing: Array, edge_order: int) -> Array:
     return concatenate([first, inside, last], -1, dtype=f.dtype)
 
 
-@implements(np.gradient)
 def gradient(f: Array, *varargs: Array, axis: Any = None, edge_order: int = 1) -> Array:
     """The slopes of sampled values, by central differences."""
     f = floats(f)
-    axes = range(f.ndim) if axis is None else normalize_axis_tuple(integers(axis), f.ndim)
+    axes = axes_of(f, axis)
     spacings = [array_or_number(spacing) for spacing in varargs or (1.0,)]
     if len(spacings) == 1 and not np.ndim(spacings[0]):
         spacings *= len(axes)
@@ -148,7 +147,6 @@ def gradient(f: Array, *varargs: Array, axis: Any = None, edge_order: int = 1) -
     return slopes[0] if len(slopes) == 1 else tuple(slopes)
 
 
-@implements(np.trapezoid)
 def trapezoid(y: Array, x: Array = None, dx: Array = 1.0, axis: int = -1) -> Array:
     """The area under sampled values, joined by straight lines."""
     y, widths = asarray(y), array_or_number(dx if x is None else x)
@@ -189,7 +187,6 @@ def _signals(name: str, a: Array, v: Array, mode: str) -> tuple[Array, Array]:
     return a, v
 
 
-@implements(np.convolve)
 def convolve(a: Array, v: Array, mode: str = "full") -> Array:
     """Slide one vector, reversed, along another."""
     short, long = sorted(_signals("convolve", a, v, mode), key=len)
@@ -199,7 +196,6 @@ def convolve(a: Array, v: Array, mode: str = "full") -> Array:
     return full if mode == "full" else full[start : start + len(long)]
 
 
-@implements(np.correlate)
 def correlate(a: Array, v: Array, mode: str = "valid") -> Array:
     """Slide one vector along another."""
     a, v = _signals("correlate", a, v, mode)
@@ -208,7 +204,6 @@ def correlate(a: Array, v: Array, mode: str = "valid") -> Array:
     return CORRELATE(a, v) if mode == "valid" else convolve(a, v[::-1], mode)
 
 
-@implements(np.interp)
 def interp(
     x: Array, xp: Array, fp: Array, left: Array = None, right: Array = None, period: Array = None
 ) -> Array:
@@ -231,3 +226,6 @@ def interp(
     inside = fp[below] + fraction * (fp[above] - fp[below])
     inside = WHERE(at < knots[0], fp[0] if left is None else left, inside)
     return WHERE(at > knots[-1], fp[-1] if right is None else right, inside)
+
+
+implement_all(globals())

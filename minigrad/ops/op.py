@@ -44,10 +44,8 @@ def value(x: Array) -> Any:
 
     `mg.compile` cannot follow that either, so a function that comes here runs eagerly.
     """
-    return _read(x) if type(x) not in _BARE and isinstance(x, Recordable) else x
-
-
-def _read(x: Recordable) -> Any:
+    if type(x) in _BARE or not isinstance(x, Recordable):
+        return x
     if recorder.get():
         recorder.get().read(x)
     return x._value
@@ -123,8 +121,14 @@ class Op:
         return f"<op {self.name}>"
 
 
+per_element = partial(Op, elementwise=True)
+
+
 class View(Op):
     """An op whose output may be a NumPy view of its input, so a write to one reaches the other."""
+
+    def __init__(self, name: str, forward: Rule, rule: Rule, elementwise: bool = False) -> None:
+        super().__init__(name, forward, rule, reads="shapes", elementwise=elementwise)
 
     def __call__(self, x: Array, *settings: Any) -> Array:
         if isinstance(x, Recordable):
@@ -132,23 +136,5 @@ class View(Op):
         return self.forward(x, *settings)
 
 
-class _RulePerPosition:
-    def __init__(self, rule: Rule) -> None:
-        self.rule = rule
-
-    def __getitem__(self, position: int) -> Rule:
-        return partial(self.rule, position - 1)
-
-
 MOST_OPERANDS = 64
-"""Every rule is handed every input, so longer lists are split to keep the cost linear."""
-
-
-def variadic(name: str, forward: Callable[..., Any], rule: Rule, reads: Reads = "all") -> Op:
-    """An op of any number of operands: `forward(setting, *operands)`.
-
-    Its one rule is told which operand it serves: `rule(i, g, out, setting, *operands)`.
-    """
-    op = Op(name, forward, rule, reads=reads)
-    op.rules, op.operands, op.shrinks = _RulePerPosition(rule), 0, False
-    return op
+"""Every rule is handed every input, so longer lists of them are split to keep the cost linear."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from minigrad.errors import values as mistakes
-from minigrad.ops.dispatch import array_or_number, bare, floats, implements, setting
+from minigrad.ops.dispatch import array_or_number, bare, floats, implement_all, implements, setting
 from minigrad.ops.op import Array, Op, value
 from minigrad.ops.reductions import as_axes, fold_axes, kept_shape
 from minigrad.ops.selecting import along_checked, take, take_along_axis, with_axis
@@ -23,7 +23,6 @@ def sort(
     return along_checked(a, value(a).argsort(axis, "stable", order), axis)
 
 
-@implements(np.partition)
 def partition(
     a: Array, kth: Any, axis: int | None = -1, kind: Any = "introselect", order: None = None
 ) -> Array:
@@ -34,7 +33,6 @@ def partition(
     return take_along_axis(sort(a, axis), ranks, axis)
 
 
-@implements(np.unique)
 def unique(
     ar: Array,
     return_index: bool = False,
@@ -129,11 +127,8 @@ def _quantile(name: str, doc: str, whole: int, skip_nan: bool) -> Any:
         method: str = "linear",
         keepdims: bool = False,
     ) -> Array:
-        a, q, axis = (
-            array_or_number(a) if method in _NO_BLENDING else floats(a),
-            array_or_number(q),
-            as_axes(axis),
-        )
+        a = array_or_number(a) if method in _NO_BLENDING else floats(a)
+        q, axis = array_or_number(q), as_axes(axis)
         if not np.all((q >= 0) & (q <= whole)):
             raise mistakes.bad_value(f"The q of {name}", value(q), f"between 0 and {whole}")
         rows = sort(_not_empty(fold_axes(a, axis)))
@@ -156,3 +151,6 @@ quantile = _quantile("quantile", "The value below which a fraction `q` lies.", 1
 percentile = _quantile("percentile", "`quantile`, with `q` out of 100.", 100, False)
 nanquantile = _quantile("nanquantile", "`quantile`, leaving out NaN.", 1, True)
 nanpercentile = _quantile("nanpercentile", "`percentile`, leaving out NaN.", 100, True)
+
+
+implement_all(globals())

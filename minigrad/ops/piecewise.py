@@ -5,55 +5,50 @@ from typing import Any
 import numpy as np
 
 from minigrad.errors import values as mistakes
-from minigrad.ops.dispatch import (
-    FUNCTIONS,
-    array_or_number,
-    asarray,
-    bare,
-    floats,
-    implements,
-    setting,
-    ufunc,
-)
-from minigrad.ops.elementwise import FLOOR_DIVIDE, REMAINDER, WHERE
-from minigrad.ops.op import Array, Op, value
+from minigrad.ops.dispatch import array_or_number, asarray, bare, floats, implement_all, ufunc
+from minigrad.ops.elementwise import ABSOLUTE, FLOOR_DIVIDE, REMAINDER, WHERE, flat
+from minigrad.ops.op import Array, per_element, value
 
-
-def _flat(g: Array, out: Array, *inputs: Array) -> Array:
-    return np.zeros_like(g)
-
-
-FLOOR = ufunc(np.floor, _flat, reads="shapes")
-CEIL = ufunc(np.ceil, _flat, reads="shapes")
-TRUNC = ufunc(np.trunc, _flat, reads="shapes")
-RINT = ufunc(np.rint, _flat, reads="shapes")
-ROUND = Op("round", lambda x, digits: x.round(digits), _flat, reads="shapes", elementwise=True)
+FLOOR = ufunc(np.floor, flat, reads="shapes")
+CEIL = ufunc(np.ceil, flat, reads="shapes")
+TRUNC = ufunc(np.trunc, flat, reads="shapes")
+RINT = ufunc(np.rint, flat, reads="shapes")
+ROUND = per_element("round", lambda x, digits: x.round(digits), flat, reads="shapes")
 HEAVISIDE = ufunc(
-    np.heaviside, _flat, lambda g, out, x, at_zero: WHERE(x == 0, g, 0), reads="inputs"
+    np.heaviside, flat, lambda g, out, x, at_zero: WHERE(x == 0, g, 0), reads="inputs"
 )
-COPYSIGN = ufunc(np.copysign, lambda g, out, x, y: g * np.sign(x) * np.sign(out), _flat)
+COPYSIGN = ufunc(np.copysign, lambda g, out, x, y: g * np.sign(x) * np.sign(out), flat)
 FMOD = ufunc(np.fmod, lambda g, out, x, y: g, lambda g, out, x, y: -g * np.rint((x - out) / y))
 
 
-@implements(np.round, np.around)
 def round(a: Array, decimals: int = 0, out: None = None) -> Array:
     """Round to some decimal places, with gradient 0."""
     return ROUND(a, int(decimals))
 
 
-@implements(np.fix)
+around = round
+
+
 def fix(x: Array, out: None = None) -> Array:
     """Round towards zero."""
     return TRUNC(x)
 
 
-@implements(np.divmod)
 def divmod(x: Array, y: Array) -> tuple[Array, Array]:
     """`x // y` and `x % y`."""
     return FLOOR_DIVIDE(x, y), REMAINDER(x, y)
 
 
-@implements(np.frexp)
+def modf(x: Array) -> tuple[Array, Array]:
+    """The fraction and the whole part."""
+    return x - TRUNC(floats(x)), TRUNC(floats(x))
+
+
+def fabs(x: Array) -> Array:
+    """The absolute value, as a float."""
+    return ABSOLUTE(floats(x))
+
+
 def frexp(x: Array) -> tuple[Array, Array]:
     """The mantissa and the exponent."""
     exponent = np.frexp(value(x))[1]
@@ -68,12 +63,9 @@ def _ignoring_nan(beats: np.ufunc) -> Any:
     return choose
 
 
-FUNCTIONS[np.modf] = lambda x: (x - TRUNC(floats(x)), TRUNC(floats(x)))
-FUNCTIONS[np.fmax] = _ignoring_nan(np.greater_equal)
-FUNCTIONS[np.fmin] = _ignoring_nan(np.less_equal)
+fmax, fmin = _ignoring_nan(np.greater_equal), _ignoring_nan(np.less_equal)
 
 
-@implements(np.nan_to_num)
 def nan_to_num(
     x: Array, copy: bool = True, nan: Array = 0.0, posinf: Array = None, neginf: Array = None
 ) -> Array:
@@ -94,7 +86,6 @@ def nan_to_num(
     return x
 
 
-@implements(np.select)
 def select(condlist: Any, choicelist: Any, default: Array = 0) -> Array:
     """At each place, the choice of the first condition that holds."""
     if not 0 < len(condlist) == len(choicelist):
@@ -105,7 +96,6 @@ def select(condlist: Any, choicelist: Any, default: Array = 0) -> Array:
     return result
 
 
-@implements(np.piecewise)
 def piecewise(x: Array, condlist: Any, funclist: Any, *args: Any) -> Array:
     """Apply each function to the elements where its condition holds."""
     x, masks = asarray(x), bare(condlist, bool)
@@ -121,8 +111,4 @@ def piecewise(x: Array, condlist: Any, funclist: Any, *args: Any) -> Array:
     return result
 
 
-@implements(np.unwrap)
-def unwrap(p: Array, discont: Any = None, axis: int = -1, *, period: Any = 2 * np.pi) -> Array:
-    """Add whole periods, so that neighbours differ as little as they can."""
-    period = setting(period, "np.unwrap", "period")
-    return p + (np.unwrap(value(p), value(discont), axis, period=period) - value(p))
+implement_all(globals())

@@ -6,14 +6,13 @@ import numpy as np
 
 from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import misfit, no_rule_for_setting
-from minigrad.ops.dispatch import FUNCTIONS, array_or_number, asarray, floats, implements
+from minigrad.ops.dispatch import FUNCTIONS, array_or_number, asarray, floats, implement_all
 from minigrad.ops.linalg import lstsq
 from minigrad.ops.numerics import convolve
 from minigrad.ops.op import Array
 from minigrad.ops.shapes import concatenate
 
 
-@implements(np.polyval)
 def polyval(p: Array, x: Array) -> Array:
     """The polynomial's value at `x`, by Horner's rule."""
     x = asarray(x)
@@ -40,7 +39,6 @@ def _order(m: int) -> range:
     return range(int(m))
 
 
-@implements(np.polyder)
 def polyder(p: Array, m: int = 1) -> Array:
     """The coefficients of the derivative."""
     for _ in _order(m):
@@ -48,7 +46,6 @@ def polyder(p: Array, m: int = 1) -> Array:
     return p
 
 
-@implements(np.polyint)
 def polyint(p: Array, m: int = 1, k: Array = None) -> Array:
     """The coefficients of the integral, with the constants `k`."""
     constants = asarray(0.0 if k is None else k).reshape(-1)
@@ -59,7 +56,6 @@ def polyint(p: Array, m: int = 1, k: Array = None) -> Array:
     return p
 
 
-@implements(np.poly)
 def poly(seq_of_zeros: Array) -> Array:
     """The coefficients of the polynomial with the given roots."""
     if seq_of_zeros.ndim > 1:
@@ -71,7 +67,6 @@ def poly(seq_of_zeros: Array) -> Array:
     return p
 
 
-@implements(np.vander)
 def vander(x: Array, N: int | None = None, increasing: bool = False) -> Array:
     """A column for each power of `x`."""
     if x.ndim != 1:
@@ -80,7 +75,6 @@ def vander(x: Array, N: int | None = None, increasing: bool = False) -> Array:
     return x[:, None] ** (powers if increasing else powers[::-1])
 
 
-@implements(np.polyfit)
 def polyfit(
     x: Array,
     y: Array,
@@ -102,3 +96,6 @@ def polyfit(
     scaled, *details = lstsq(powers / scale, y, rcond)
     coefficients = (scaled.T / scale).T
     return (coefficients, *details, rcond) if full else coefficients
+
+
+implement_all(globals())

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 from numpy import ndarray
-from numpy.lib.array_utils import normalize_axis_tuple
 
 from minigrad.errors.numpy_calls import misfit
-from minigrad.ops.dispatch import FUNCTIONS, asarray, implements
+from minigrad.ops.dispatch import FUNCTIONS, asarray, implement_all
 from minigrad.ops.op import Array, Op
-from minigrad.ops.shapes import arranged, integers
+from minigrad.ops.shapes import arranged, axes_of
 
 
 def _matmul(x: Any, y: Any) -> Any:
@@ -50,13 +49,11 @@ MATMUL = Op("matmul", _matmul, _matmul_left, _matmul_right, reads="inputs")
 FUNCTIONS[np.matmul] = FUNCTIONS[np.linalg.matmul] = MATMUL
 
 
-@implements(np.tensordot, np.linalg.tensordot)
 def tensordot(a: Array, b: Array, axes: Any = 2) -> Array:
     """Multiply, and add up over pairs of axes."""
     a, b = asarray(a), asarray(b)
     pair = (range(-axes, 0), range(axes)) if isinstance(axes, int | np.integer) else axes
-    a_summed = normalize_axis_tuple(integers(pair[0]), a.ndim)
-    b_summed = normalize_axis_tuple(integers(pair[1]), b.ndim)
+    a_summed, b_summed = axes_of(a, pair[0]), axes_of(b, pair[1])
     lengths = [a.shape[i] for i in a_summed]
     if lengths != [b.shape[i] for i in b_summed]:
         raise misfit("tensordot", f"axes {a_summed} and {b_summed} of equal lengths", a, b)
@@ -68,7 +65,6 @@ def tensordot(a: Array, b: Array, axes: Any = 2) -> Array:
     return arranged(MATMUL(left, right), (), (*rows, *columns))
 
 
-@implements(np.dot)
 def dot(a: Array, b: Array, out: None = None) -> Array:
     """The product of vectors or matrices."""
     a, b = asarray(a), asarray(b)
@@ -77,26 +73,22 @@ def dot(a: Array, b: Array, out: None = None) -> Array:
     return MATMUL(a, b) if b.ndim <= 2 else tensordot(a, b, (-1, -2))
 
 
-@implements(np.inner)
 def inner(a: Array, b: Array) -> Array:
     """Multiply, and add up over the last axis of each."""
     a, b = asarray(a), asarray(b)
     return tensordot(a, b, (-1, -1)) if a.ndim and b.ndim > 1 else dot(a, b)
 
 
-@implements(np.vdot)
 def vdot(a: Array, b: Array) -> Array:
     """The dot product of all elements."""
     return MATMUL(asarray(a).ravel(), asarray(b).ravel())
 
 
-@implements(np.outer, np.linalg.outer)
 def outer(a: Array, b: Array, out: None = None) -> Array:
     """Every element of `a` times every element of `b`."""
     return MATMUL(asarray(a).reshape(-1, 1), asarray(b).reshape(1, -1))
 
 
-@implements(np.vecdot, np.linalg.vecdot)
 def vecdot(x1: Array, x2: Array, *, axis: int = -1) -> Array:
     """The dot product of each pair of vectors."""
     x1, x2 = _last(x1, axis), _last(x2, axis)
@@ -110,7 +102,6 @@ if hasattr(np, "matvec"):  # NumPy 2.2 and later
     FUNCTIONS[np.vecmat] = lambda x1, x2: MATMUL(asarray(x1)[..., None, :], asarray(x2))[..., 0, :]
 
 
-@implements(np.kron)
 def kron(a: Array, b: Array) -> Array:
     """A copy of `b` for each element of `a`, scaled by that element."""
     a, b = asarray(a), asarray(b)
@@ -120,27 +111,10 @@ def kron(a: Array, b: Array) -> Array:
     return (blocks * within).reshape([m * n for m, n in pairs])
 
 
-def _cross(x: Any, y: Any) -> Any:
-    following, previous = (1, 2, 0), (2, 0, 1)
-    return x.take(following, -1) * y.take(previous, -1) - x.take(previous, -1) * y.take(
-        following, -1
-    )
-
-
 def _last(x: Array, axis: int) -> Array:
     return asarray(x) if axis == -1 else np.moveaxis(asarray(x), axis, -1)
 
 
-CROSS: Op = Op(
-    "cross",
-    _cross,
-    lambda g, out, x, y: CROSS(y, g),
-    lambda g, out, x, y: CROSS(g, x),
-    reads="inputs",
-)
-
-
-@implements(np.cross, np.linalg.cross)
 def cross(
     a: Array, b: Array, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None
 ) -> Array:
@@ -153,10 +127,10 @@ def cross(
     if a.shape[-1] == b.shape[-1] == 2:
         return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
     a, b = (x if x.shape[-1] == 3 else np.insert(x, 2, 0, axis=-1) for x in (a, b))
-    return CROSS(a, b) if axisc == -1 else np.moveaxis(CROSS(a, b), -1, axisc)
+    following, previous = (..., [1, 2, 0]), (..., [2, 0, 1])
+    return np.moveaxis(a[following] * b[previous] - a[previous] * b[following], -1, axisc)
 
 
-@implements(np.linalg.multi_dot)
 def multi_dot(arrays: Any, *, out: None = None) -> Array:
     """A chain of matrix products, taken in a cheap order."""
     first, *middle, last = map(asarray, arrays)
@@ -167,3 +141,6 @@ def multi_dot(arrays: Any, *, out: None = None) -> Array:
         return dot(first, last)
     chain = [item for i, matrix in enumerate(middle, 1) for item in (matrix, [i, i + 1])]
     return np.einsum(first, [0, 1][-first.ndim :], *chain, last, [n + 1, n + 2][: last.ndim])
+
+
+implement_all(globals())

@@ -1,16 +1,17 @@
 """Ops that combine the elements along some axes. Each rule spreads the gradient back over them."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from minigrad.errors import values as mistakes
+from minigrad.errors.values import bad_value
 from minigrad.ops.dispatch import asarray, bare, implements
-from minigrad.ops.elementwise import MAXIMUM, MINIMUM, WHERE, astype, or_zero
-from minigrad.ops.op import Array, Op, value
+from minigrad.ops.elementwise import ADD, MAXIMUM, MINIMUM, WHERE, astype, or_zero
+from minigrad.ops.op import Array, Op, per_element, value
 from minigrad.ops.precision import RUN, divisor, narrow, sum_dtype, wide
 from minigrad.ops.shapes import arranged, integers
 
@@ -41,10 +42,7 @@ def count(x: Array, axis: Axes) -> int:
     """How many elements of `x` go into each element of a reduction."""
     if axis is None:
         return int(x.size)
-    total = 1
-    for gone in (axis,) if isinstance(axis, int) else axis:
-        total *= x.shape[gone]
-    return total
+    return int(x.shape[axis] if isinstance(axis, int) else math.prod([x.shape[i] for i in axis]))
 
 
 def _kept_and_gone(x: Array, axis: Axes) -> tuple[list[int], list[int]]:
@@ -93,7 +91,7 @@ def _fill(x: Any, shape: tuple[int, ...]) -> Any:
 
 
 # A broadcast that is quicker to make than np.broadcast_to, and to multiply by.
-SPREAD = Op("spread", _fill, lambda g, out, x, shape: g, reads="shapes", elementwise=True)
+SPREAD = per_element("spread", _fill, lambda g, out, x, shape: g, reads="shapes")
 
 
 def _total(x: Any, axis: Axes, keepdims: bool) -> Any:
@@ -165,33 +163,32 @@ def share_among_winners(g: Array, out: Array, x: Array, axis: Axes, keepdims: bo
     return or_zero(winners, keep_axes(g, x, axis) / ties)
 
 
-MAX = Op(
-    "max",
-    lambda x, axis, keepdims: _max(x, axis, None, None, keepdims),
-    share_among_winners,
-)
-MIN = Op(
-    "min",
-    lambda x, axis, keepdims: _min(x, axis, None, None, keepdims),
-    share_among_winners,
-)
+MAX = Op("max", lambda x, axis, keepdims: _max(x, axis, None, None, keepdims), share_among_winners)
+MIN = Op("min", lambda x, axis, keepdims: _min(x, axis, None, None, keepdims), share_among_winners)
 
 
-@implements(np.sum)
-def sum(
-    a: Array,
-    axis: Any = None,
-    dtype: Any = None,
-    out: None = None,
-    keepdims: bool = False,
-    initial: Array = None,
-    where: Any = True,
-) -> Array:
-    """Add up all elements, or those along some axes."""
-    if where is True and dtype is None and initial is None:
-        return SUM(a, as_axes(axis), keepdims)
-    total = sum(only(where, a if dtype is None else astype(a, dtype), 0), axis, keepdims=keepdims)
-    return total if initial is None else total + astype(initial, total.dtype, copy=False)
+def totalling(op: Op, join: Op, neutral: int, doc: str) -> Callable[..., Array]:
+    """`sum` or `prod`. `join` combines two numbers, and `neutral` is the one with no effect."""
+
+    def function(
+        a: Array,
+        axis: Any = None,
+        dtype: Any = None,
+        out: None = None,
+        keepdims: bool = False,
+        initial: Array = None,
+        where: Any = True,
+    ) -> Array:
+        if where is True and dtype is None and initial is None:
+            return op(a, as_axes(axis), keepdims)
+        a = a if dtype is None else astype(a, dtype)
+        total = op(only(where, a, neutral), as_axes(axis), keepdims)
+        return total if initial is None else join(total, astype(initial, total.dtype, copy=False))
+
+    return implements(getattr(np, op.name), name=op.name, doc=doc)(function)
+
+
+sum = totalling(SUM, ADD, 0, "Add up all elements, or those along some axes.")
 
 
 @implements(np.mean)
@@ -212,50 +209,33 @@ def mean(
     return narrow(SUM(only(where, x, 0), axis, keepdims) / count_where(where, x, axis, keepdims), a)
 
 
-def _extreme(op: Op, a: Array, axis: Any, keepdims: bool, initial: Array, where: Any) -> Array:
-    if initial is None:
-        if where is not True:
-            raise mistakes.bad_value(f"The `initial` of {op.name}", None, "given along with where=")
-        return op(a, as_axes(axis), keepdims)
-    initial = asarray(initial).astype(a.dtype, copy=False)
-    if not a.size:
-        return SUM(a, as_axes(axis), keepdims) + initial
-    found = op(only(where, a, initial), as_axes(axis), keepdims)
-    return (MAXIMUM if op is MAX else MINIMUM)(found, initial)
+def _extreme(op: Op, join: Op, doc: str) -> Callable[..., Array]:
+    name = op.name
+
+    def function(
+        a: Array,
+        axis: Any = None,
+        out: None = None,
+        keepdims: bool = False,
+        initial: Array = None,
+        where: Any = True,
+    ) -> Array:
+        if initial is None:
+            if where is not True:
+                raise bad_value(f"The `initial` of {name}", None, "given along with where=")
+            return op(a, as_axes(axis), keepdims)
+        initial = asarray(initial).astype(a.dtype, copy=False)
+        if not a.size:
+            return SUM(a, as_axes(axis), keepdims) + initial
+        return join(op(only(where, a, initial), as_axes(axis), keepdims), initial)
+
+    advice = f"Write x.{name}(axis=...) for values, x.arg{name}(axis=...) for places."
+    numpys = getattr(np, name), getattr(np, f"a{name}")
+    return implements(*numpys, torch_differs=advice, name=name, doc=doc)(function)
 
 
-@implements(
-    np.max,
-    np.amax,
-    torch_differs="Write x.max(axis=...) for values, x.argmax(axis=...) for places.",
-)
-def max(
-    a: Array,
-    axis: Any = None,
-    out: None = None,
-    keepdims: bool = False,
-    initial: Array = None,
-    where: Any = True,
-) -> Array:
-    """The largest element. Ties share the gradient equally."""
-    return _extreme(MAX, a, axis, keepdims, initial, where)
-
-
-@implements(
-    np.min,
-    np.amin,
-    torch_differs="Write x.min(axis=...) for values, x.argmin(axis=...) for places.",
-)
-def min(
-    a: Array,
-    axis: Any = None,
-    out: None = None,
-    keepdims: bool = False,
-    initial: Array = None,
-    where: Any = True,
-) -> Array:
-    """The smallest element. Ties share the gradient equally."""
-    return _extreme(MIN, a, axis, keepdims, initial, where)
+max = _extreme(MAX, MAXIMUM, "The largest element. Ties share the gradient equally.")
+min = _extreme(MIN, MINIMUM, "The smallest element. Ties share the gradient equally.")
 
 
 @implements(np.ptp)

@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import misfit
-from minigrad.ops.dispatch import FUNCTIONS, asarray, bare, implements
+from minigrad.ops.dispatch import FUNCTIONS, asarray, bare, implement_all
 from minigrad.ops.elementwise import WHERE
 from minigrad.ops.indexing import GETITEM, checked_ids
 from minigrad.ops.op import Array, Recordable, derived
@@ -41,7 +41,6 @@ def _in_range(indices: Any, length: int, mode: str) -> Any:
     return checked_ids(ids.astype(np.intp) if ids.dtype == bool else ids, length)
 
 
-@implements(np.take)
 def take(
     a: Array, indices: Any, axis: int | None = None, out: None = None, mode: str = "raise"
 ) -> Array:
@@ -50,7 +49,6 @@ def take(
     return GETITEM(a, along(axis, _for(a, _in_range, indices, a.shape[axis], mode)))
 
 
-@implements(np.take_along_axis)
 def take_along_axis(arr: Array, indices: Any, axis: int | None = -1) -> Array:
     """From each row along an axis, the elements that the same row of `indices` names."""
     arr, axis = with_axis(arr, axis)
@@ -74,7 +72,6 @@ def along_checked(arr: Array, ids: Any, axis: int) -> Array:
     return GETITEM(with_axis(arr, None)[0], (places,))
 
 
-@implements(np.compress)
 def compress(condition: Any, a: Array, axis: int | None = None, out: None = None) -> Array:
     """The slices along an axis for which the condition holds."""
     return take(a, np.flatnonzero(bare(condition)), axis)
@@ -83,7 +80,6 @@ def compress(condition: Any, a: Array, axis: int | None = None, out: None = None
 FUNCTIONS[np.extract] = lambda condition, arr: compress(condition, arr)
 
 
-@implements(np.delete)
 def delete(arr: Array, obj: Any, axis: int | None = None) -> Array:
     """Everything but some slices along an axis."""
     arr, axis = with_axis(arr, axis)
@@ -92,7 +88,6 @@ def delete(arr: Array, obj: Any, axis: int | None = None) -> Array:
     return GETITEM(arr, along(axis, kept))
 
 
-@implements(np.choose)
 def choose(a: Any, choices: Any, out: None = None, mode: str = "raise") -> Array:
     """At each place, the element of the choice that `a` names."""
     ids, *options = np.broadcast_arrays(bare(a), *map(asarray, choices))
@@ -101,13 +96,11 @@ def choose(a: Any, choices: Any, out: None = None, mode: str = "raise") -> Array
     return take_along_axis(np.stack(options), _in_range(ids, len(options), mode)[None], 0)[0]
 
 
-@implements(np.tril)
 def tril(m: Array, k: int = 0) -> Array:
     """Zero above a diagonal."""
     return WHERE(np.tri(*m.shape[-2:], k=k, dtype=bool), m, _zero(m))  # type: ignore[call-overload]
 
 
-@implements(np.triu)
 def triu(m: Array, k: int = 0) -> Array:
     """Zero below a diagonal."""
     return WHERE(~np.tri(*m.shape[-2:], k=k - 1, dtype=bool), m, _zero(m))  # type: ignore[call-overload]
@@ -117,7 +110,6 @@ def _zero(like: Array) -> int:
     return False if like.dtype == bool else 0  # so that a mask stays a mask
 
 
-@implements(np.diag)
 def diag(v: Array, k: int = 0) -> Array:
     """The diagonal of a matrix, or the matrix that has a vector for its diagonal."""
     if v.ndim not in (1, 2):
@@ -128,7 +120,6 @@ def diag(v: Array, k: int = 0) -> Array:
 FUNCTIONS[np.diagflat] = lambda v, k=0: diag(v.ravel(), k)
 
 
-@implements(np.trace)
 def trace(
     a: Array, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: None = None
 ) -> Array:
@@ -137,3 +128,6 @@ def trace(
 
 
 FUNCTIONS[np.linalg.trace] = lambda x, offset=0, dtype=None: trace(x, offset, -2, -1, dtype)
+
+
+implement_all(globals())

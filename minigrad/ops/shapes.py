@@ -1,6 +1,7 @@
 """Ops that move elements without changing them. Each rule moves the gradient back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import accumulate
 from operator import index
 from typing import Any
@@ -10,29 +11,19 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import no_rule_for_setting
-from minigrad.ops.dispatch import asarray, implements
-from minigrad.ops.op import MOST_OPERANDS, Array, View, layout, value, variadic
+from minigrad.ops.dispatch import asarray, implement_all
+from minigrad.ops.op import MOST_OPERANDS, Array, Op, Rule, View, layout, value
 
 RESHAPE = View(
-    "reshape",
-    lambda x, shape: x.reshape(shape),
-    lambda g, out, x, shape: g.reshape(x.shape),
-    reads="shapes",
+    "reshape", lambda x, shape: x.reshape(shape), lambda g, out, x, shape: g.reshape(x.shape)
 )
 TRANSPOSE = View(
     "transpose",
     lambda x, axes: x.transpose(axes),
     lambda g, out, x, axes: g.transpose([axes.index(axis) for axis in range(len(axes))]),
-    reads="shapes",
 )
 # Undoing a broadcast is the reverse loop's job, so this rule has nothing left to do.
-BROADCAST_TO = View(
-    "broadcast_to",
-    np.broadcast_to,
-    lambda g, out, x, shape: g,
-    reads="shapes",
-    elementwise=True,
-)
+BROADCAST_TO = View("broadcast_to", np.broadcast_to, lambda g, out, x, shape: g, elementwise=True)
 
 
 def integers(given: Any) -> tuple[int, ...]:
@@ -44,7 +35,12 @@ def integers(given: Any) -> tuple[int, ...]:
     return tuple(map(index, given))
 
 
-@implements(np.reshape)
+def axes_of(x: Array, given: Any, repeats: bool = False) -> tuple[int, ...]:
+    """Some axes of `x`, counted from the front. None stands for all of them."""
+    listed = integers(range(x.ndim) if given is None else given)
+    return normalize_axis_tuple(listed, x.ndim, allow_duplicate=repeats)
+
+
 def reshape(
     a: Array, shape: Any = None, order: str = "C", *, newshape: Any = None, copy: bool | None = None
 ) -> Array:
@@ -59,19 +55,17 @@ def reshape(
     return RESHAPE(a, shape)
 
 
-@implements(np.ravel)
 def ravel(a: Array, order: str = "C") -> Array:
     """All elements along one axis."""
     flat = reshape(a, -1, order)
     return flat if layout(flat).flags.c_contiguous else flat.copy()  # as NumPy's is never strided
 
 
-@implements(np.transpose)
 def transpose(a: Array, axes: Any = None) -> Array:
     """Put the axes in the given order, or reverse them."""
     if axes is None:
         return TRANSPOSE(a, tuple(range(a.ndim - 1, -1, -1)))
-    return TRANSPOSE(a, normalize_axis_tuple(integers(axes), a.ndim))
+    return TRANSPOSE(a, axes_of(a, axes))
 
 
 def arranged(x: Array, axes: Sequence[int], shape: tuple[int, ...]) -> Array:
@@ -81,7 +75,6 @@ def arranged(x: Array, axes: Sequence[int], shape: tuple[int, ...]) -> Array:
     return x if x.shape == shape else RESHAPE(x, shape)
 
 
-@implements(np.swapaxes)
 def swapaxes(a: Array, axis1: int, axis2: int) -> Array:
     """Exchange two axes."""
     axes = list(range(a.ndim))
@@ -90,19 +83,16 @@ def swapaxes(a: Array, axis1: int, axis2: int) -> Array:
     return TRANSPOSE(a, tuple(axes))
 
 
-@implements(np.expand_dims)
 def expand_dims(a: Array, axis: Any) -> Array:
     """Insert an axis of length 1."""
     return RESHAPE(a, np.expand_dims(layout(a), integers(axis)).shape)
 
 
-@implements(np.squeeze)
 def squeeze(a: Array, axis: Any = None) -> Array:
     """Remove axes of length 1."""
     return RESHAPE(a, np.squeeze(layout(a), axis).shape)
 
 
-@implements(np.broadcast_to)
 def broadcast_to(array: Array, shape: Any, subok: bool = False) -> Array:
     """Repeat along new axes and axes of length 1."""
     return BROADCAST_TO(array, integers(shape))
@@ -113,19 +103,36 @@ def along(axis: int, where: Any) -> tuple[Any, ...]:
     return (*[slice(None)] * axis, where) if axis else (where,)
 
 
+class _RulePerPosition:
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+
+    def __getitem__(self, position: int) -> Rule:
+        return partial(self.rule, position - 1)
+
+
+def variadic(name: str, forward: Callable[..., Any], rule: Rule) -> Op:
+    """An op that moves any number of operands: `forward(setting, *operands)`.
+
+    Its one rule is told which operand it serves: `rule(i, g, out, setting, *operands)`.
+    """
+    op = Op(name, forward, rule, reads="shapes")
+    op.rules, op.operands, op.shrinks = _RulePerPosition(rule), 0, False
+    return op
+
+
 def _own_part(i: int, g: Array, out: Array, seams: Any, *parts: Array) -> Array:
     axis, edges = seams
     return g[along(axis, slice(edges[i], edges[i + 1]))]
 
 
 CONCATENATE = variadic(
-    "concatenate", lambda seams, *parts: np.concatenate(parts, seams[0]), _own_part, "shapes"
+    "concatenate", lambda seams, *parts: np.concatenate(parts, seams[0]), _own_part
 )
 STACK = variadic(
     "stack",
     lambda axis, *parts: np.stack(parts, axis) if axis else np.array(parts),
     lambda i, g, out, axis, *parts: g[along(axis, i)],
-    "shapes",
 )
 
 
@@ -140,7 +147,6 @@ def _parts(name: str, arrays: Any, dtype: Any) -> list[Array]:
     return parts if dtype is None else [part.astype(dtype, copy=False) for part in parts]
 
 
-@implements(np.concatenate)
 def concatenate(arrays: Any, axis: int | None = 0, out: None = None, *, dtype: Any = None) -> Array:
     """Join tensors along an axis that they already have."""
     parts = _parts("concatenate", arrays, dtype)
@@ -153,7 +159,6 @@ def concatenate(arrays: Any, axis: int | None = 0, out: None = None, *, dtype: A
     return CONCATENATE((axis, edges), *parts)
 
 
-@implements(np.stack)
 def stack(arrays: Any, axis: int = 0, out: None = None, *, dtype: Any = None) -> Array:
     """Join tensors of one shape along a new axis."""
     parts = _parts("stack", arrays, dtype)
@@ -161,3 +166,6 @@ def stack(arrays: Any, axis: int = 0, out: None = None, *, dtype: Any = None) ->
     if len(parts) > MOST_OPERANDS:
         return concatenate([stack(group, axis) for group in _groups(parts)], axis)
     return STACK(axis, *parts)
+
+
+implement_all(globals())

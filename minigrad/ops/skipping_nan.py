@@ -36,15 +36,6 @@ FUNCTIONS[np.nanmin] = _extreme(np.inf, reductions.min)
 
 
 @implements(np.nanmean)
-def nanmean(
-    a: Array,
-    axis: Any = None,
-    dtype: Any = None,
-    out: None = None,
-    keepdims: bool = False,
-    *,
-    where: Any = True,
-) -> Array:
+def nanmean(a: Array, *args: Any, where: Any = True, **kwargs: Any) -> Array:
     """`mean` of the elements that are not NaN."""
-    present = bare(where, bool) & ~np.isnan(value(a))
-    return reductions.mean(a, axis, dtype, keepdims=keepdims, where=present)
+    return reductions.mean(a, *args, where=bare(where, bool) & ~np.isnan(value(a)), **kwargs)

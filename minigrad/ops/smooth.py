@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from minigrad.ops.dispatch import FUNCTIONS, implements, ufunc
+from minigrad.ops.dispatch import FUNCTIONS, ufunc
 from minigrad.ops.elementwise import DIVIDE_OR_ZERO, POSITIVE, POWER, WHERE, astype, or_zero
 from minigrad.ops.neural import SIGMOID
-from minigrad.ops.op import Array, Op, value
+from minigrad.ops.op import Array, per_element, value
 
 # Python numbers, which unlike NumPy's leave float32 as it is.
 LN2, LN10, PI = math.log(2), math.log(10), math.pi
@@ -72,7 +72,7 @@ def _sinc_rule(g: Array, out: Array, x: Array) -> Array:
     return g * slope
 
 
-SINC = Op("sinc", np.sinc, _sinc_rule, elementwise=True)
+SINC = per_element("sinc", np.sinc, _sinc_rule)
 
 FUNCTIONS[np.sinc] = lambda x: SINC(x)
 FUNCTIONS[np.radians], FUNCTIONS[np.degrees] = DEG2RAD, RAD2DEG
@@ -82,9 +82,4 @@ FUNCTIONS[np.float_power] = lambda x, y: POWER(astype(x, np.float64), astype(y, 
 FUNCTIONS[np.conjugate] = POSITIVE
 FUNCTIONS[np.real] = lambda val: val
 FUNCTIONS[np.real_if_close] = lambda a, tol=100: a
-
-
-@implements(np.imag)
-def imag(val: Array) -> Array:
-    """Zeros."""
-    return WHERE(np.False_, val, 0)
+FUNCTIONS[np.imag] = lambda val: WHERE(np.False_, val, 0)

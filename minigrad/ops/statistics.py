@@ -7,12 +7,12 @@ import numpy as np
 from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import misfit, zero_weights
 from minigrad.ops import reductions
-from minigrad.ops.dispatch import asarray, bare, floats, implements
+from minigrad.ops.dispatch import asarray, bare, floats, implement_all, implements
 from minigrad.ops.elementwise import DIVIDE_OR_ZERO
 from minigrad.ops.indexing import SCATTER, checked_ids
-from minigrad.ops.op import Array, Op, value
+from minigrad.ops.op import Array, Op, per_element, value
 from minigrad.ops.precision import narrow, wide
-from minigrad.ops.reductions import SPREAD, SUM, as_axes, count_where, keep_axes, kept_shape, only
+from minigrad.ops.reductions import SPREAD, SUM, as_axes, count_where, keep_axes, only
 from minigrad.ops.shapes import integers
 
 # One op and not two, which saves several passes over a large input.
@@ -23,9 +23,7 @@ SUM_OF_SQUARES = Op(
     reads="inputs",
 )
 # The square root of such a sum. Unlike `sqrt`, it passes nothing back from 0.
-ROOT = Op(
-    "root", np.sqrt, lambda g, out, x: DIVIDE_OR_ZERO(g, 2 * out), reads="out", elementwise=True
-)
+ROOT = per_element("root", np.sqrt, lambda g, out, x: DIVIDE_OR_ZERO(g, 2 * out), reads="out")
 
 
 def _spread(name: str, doc: str, root: bool, skip_nan: bool) -> Any:
@@ -66,7 +64,6 @@ nanvar = _spread("nanvar", "`var` of the elements that are not NaN.", False, Tru
 nanstd = _spread("nanstd", "`std` of the elements that are not NaN.", True, True)
 
 
-@implements(np.average)
 def average(
     a: Array,
     axis: Any = None,
@@ -86,18 +83,14 @@ def average(
             axes = [] if axis is None else integers(axis)
             if axis is None or weights.shape != tuple(a.shape[i] for i in axes):
                 raise misfit("average", "a weight for each element along `axis`", a, weights)
-            in_order = np.argsort([i % a.ndim for i in axes])
-            weights = weights.transpose(in_order).reshape(kept_shape(a, _other_axes(a, axes)))
+            weights = weights.reshape(weights.shape + (1,) * (a.ndim - len(axes)))
+            weights = np.moveaxis(weights, range(len(axes)), axes)
         weights = weights.astype(np.result_type(floats(a).dtype, weights.dtype), copy=False)
         total = wide(weights).sum(axis, keepdims=keepdims)
         if not value(total).all():
             raise zero_weights()
         result = narrow((a * wide(weights)).sum(axis, keepdims=keepdims) / total, weights)
     return (result, SPREAD(total, result.shape)) if returned else result
-
-
-def _other_axes(a: Array, axes: Any) -> tuple[int, ...]:
-    return tuple(i for i in range(a.ndim) if i not in axes and i - a.ndim not in axes)
 
 
 def _variables(data: Array, rowvar: bool, dtype: Any) -> Array:
@@ -109,7 +102,6 @@ def _variables(data: Array, rowvar: bool, dtype: Any) -> Array:
     return rows.astype(dtype or np.float64, copy=False)
 
 
-@implements(np.cov)
 def cov(
     m: Array,
     y: Array = None,
@@ -138,7 +130,6 @@ def cov(
     return ((centred * weights) @ centred.T / np.maximum(free, 0)).astype(x.dtype).squeeze()
 
 
-@implements(np.corrcoef)
 def corrcoef(x: Array, y: Array = None, rowvar: bool = True, *, dtype: Any = None) -> Array:
     """The correlation of each pair of variables."""
     covariance = cov(x, y, rowvar, dtype=dtype)
@@ -150,7 +141,6 @@ def corrcoef(x: Array, y: Array = None, rowvar: bool = True, *, dtype: Any = Non
     return ratio - (value(ratio) - value(ratio).clip(-1, 1))
 
 
-@implements(np.bincount)
 def bincount(x: Any, weights: Array = None, minlength: int = 0) -> Array:
     """How often each integer occurs, or the sum of its weights."""
     counts = np.bincount(bare(x), minlength=minlength)
@@ -160,3 +150,6 @@ def bincount(x: Any, weights: Array = None, minlength: int = 0) -> Array:
     if ids.shape != weights.shape:
         raise misfit("bincount", "one weight for each integer", ids, weights)
     return SCATTER((counts.shape, ((ids,),)), weights.astype(np.float64, copy=False))
+
+
+implement_all(globals())

@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 from numpy.lib import stride_tricks
-from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+from numpy.lib.array_utils import normalize_axis_index
 
 from minigrad.errors import values as mistakes
 from minigrad.errors.numpy_calls import misfit
-from minigrad.ops.dispatch import FUNCTIONS, asarray, implements
+from minigrad.ops.dispatch import FUNCTIONS, asarray, implement_all, implements
 from minigrad.ops.indexing import SCATTER, Scattered
 from minigrad.ops.op import Array, View, layout, value
-from minigrad.ops.shapes import RESHAPE, TRANSPOSE, along, broadcast_to, integers, swapaxes
+from minigrad.ops.shapes import RESHAPE, TRANSPOSE, along, axes_of, broadcast_to, integers, swapaxes
 
 Ints = tuple[int, ...]
 
@@ -54,7 +54,7 @@ def _overlap_add(g: Array, out: Array, x: Array, sizes: Ints, axes: Ints) -> Arr
     return reduce(add, parts)
 
 
-WINDOWS = View("sliding_window_view", _windows, _overlap_add, reads="shapes")
+WINDOWS = View("sliding_window_view", _windows, _overlap_add)
 
 
 @implements(stride_tricks.sliding_window_view)
@@ -63,9 +63,7 @@ def sliding_window_view(
 ) -> Array:
     """Every window of a given shape, along new axes at the end. Read-only."""
     sizes = integers(window_shape)
-    axes = normalize_axis_tuple(
-        integers(range(x.ndim) if axis is None else axis), x.ndim, allow_duplicate=True
-    )
+    axes = axes_of(x, axis, repeats=True)
     if len(axes) != len(sizes) or not all([0 <= n <= x.shape[i] for n, i in zip(sizes, axes)]):
         raise misfit("sliding_window_view", f"room for a window {sizes} along axes {axes}", x)
     if len(set(axes)) < len(axes):
@@ -86,22 +84,19 @@ DIAGONAL = View(
     "diagonal",
     lambda x, offset: x.diagonal(offset, -2, -1),
     lambda g, out, x, offset: on_diagonal(g, offset, *x.shape[-2:]),
-    reads="shapes",
 )
 
 
-@implements(np.diagonal)
 def diagonal(a: Array, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
     """The elements `a[i, i + offset]`, along a new last axis. Read-only."""
-    if normalize_axis_tuple((axis1, axis2), a.ndim) != (a.ndim - 2, a.ndim - 1):
+    if axes_of(a, (axis1, axis2)) != (a.ndim - 2, a.ndim - 1):
         a = moveaxis(a, (axis1, axis2), (-2, -1))
     return DIAGONAL(a, int(offset))
 
 
-@implements(np.moveaxis)
 def moveaxis(a: Array, source: Any, destination: Any) -> Array:
     """Move some axes to new places. The others keep their order."""
-    sources, places = (normalize_axis_tuple(integers(x), a.ndim) for x in (source, destination))
+    sources, places = (axes_of(a, x) for x in (source, destination))
     if len(sources) != len(places):
         raise mistakes.bad_value("destination", destination, f"as long as source, {source}")
     order = [axis for axis in range(a.ndim) if axis not in sources]
@@ -110,24 +105,21 @@ def moveaxis(a: Array, source: Any, destination: Any) -> Array:
     return TRANSPOSE(a, tuple(order))
 
 
-@implements(np.rollaxis)
 def rollaxis(a: Array, axis: int, start: int = 0) -> Array:
     """Move an axis to lie before the one at `start`."""
     axis, start = normalize_axis_index(axis, a.ndim), start + a.ndim if start < 0 else start
     return moveaxis(a, axis, start - (axis < start))
 
 
-@implements(np.flip)
 def flip(m: Array, axis: Any = None) -> Array:
     """Reverse the order along some axes, or along all."""
-    axes = range(m.ndim) if axis is None else normalize_axis_tuple(integers(axis), m.ndim)
+    axes = axes_of(m, axis)
     return m[tuple([slice(None, None, -1 if i in axes else 1) for i in range(m.ndim)])]
 
 
-@implements(np.rot90)
 def rot90(m: Array, k: int = 1, axes: Any = (0, 1)) -> Array:
     """Rotate by `k` quarter turns."""
-    first, second = normalize_axis_tuple(integers(axes), m.ndim)
+    first, second = axes_of(m, axes)
     flipped = flip(m, [(), second, (first, second), first][k % 4])
     return swapaxes(flipped, first, second) if k % 2 else flipped
 
@@ -149,7 +141,6 @@ def _at_least(numpy: Callable[[Any], Any]) -> Callable[..., Array]:
 FUNCTIONS.update({f: _at_least(f) for f in (np.atleast_1d, np.atleast_2d, np.atleast_3d)})
 
 
-@implements(np.broadcast_arrays)
 def broadcast_arrays(*args: Array, subok: bool = False) -> tuple[Array, ...]:
     """The arguments, all broadcast to one shape."""
     arrays = [asarray(arg) for arg in args]
@@ -157,7 +148,6 @@ def broadcast_arrays(*args: Array, subok: bool = False) -> tuple[Array, ...]:
     return tuple(x if x.shape == shape else broadcast_to(x, shape) for x in arrays)
 
 
-@implements(np.array_split)
 def array_split(ary: Array, indices_or_sections: Any, axis: int = 0) -> list[Array]:
     """Cut at the given places, or into so many pieces of nearly equal length."""
     axis = normalize_axis_index(axis, ary.ndim)
@@ -193,7 +183,6 @@ if hasattr(np, "unstack"):  # NumPy 2.1 and later
     FUNCTIONS[np.unstack] = lambda x, axis=0: tuple(moveaxis(x, axis, 0))
 
 
-@implements(np.trim_zeros)
 def trim_zeros(filt: Array, trim: str = "fb") -> Array:
     """Leave out the zeros at the front and back of a vector."""
     if filt.ndim != 1:
@@ -202,3 +191,6 @@ def trim_zeros(filt: Array, trim: str = "fb") -> Array:
     if not kept.size:
         return filt[:0]
     return filt[kept[0] if "f" in trim else None : kept[-1] + 1 if "b" in trim else None]
+
+
+implement_all(globals())
