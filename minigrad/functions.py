@@ -164,7 +164,7 @@ def reduce_min(input_tensor: Any, axis: Any = None, keepdims: bool = False) -> T
 
 def allclose(x: Any, y: Any, *limits: Any, **named: Any) -> bool:
     """Whether each element of `x` is near that of `y`. The other arguments are NumPy's."""
-    return np.allclose(_tensor(x), _tensor(y), *limits, **named)
+    return np.allclose(convert_to_tensor(x), convert_to_tensor(y), *limits, **named)
 
 
 def zeros_like(x: Any, dtype: Any = None, *, requires_grad: bool = False) -> Tensor:
