@@ -2,6 +2,7 @@
 
 The pages are plain Markdown, whose links work in the repository. This gathers them, the lessons
 and the API reference into a scratch folder, points each link at its new place, and runs Sphinx.
+Where Node.js is installed, it also builds the playground.
 """
 
 import argparse
@@ -27,7 +28,7 @@ DOCS = Path(__file__).resolve().parent
 ROOT = DOCS.parent
 
 NAVIGATION = {
-    "Start here": "getting-started questions",
+    "Start here": "playground getting-started questions",
     "Learn": "lessons/index exercises teaching",
     "Manual": "seeing training calculus compile ops errors frameworks api",
     "The project": "readme architecture performance changelog",
@@ -40,6 +41,7 @@ TOPICS = {  # by the module that a name comes from
     "Maths": set(),
 }
 MOVED = {ROOT / "README.md": "readme.md", ROOT / "tutorials/README.md": "lessons/index.md"}
+OPEN_PLAYGROUND = '<a class="playground" href="playground/index.html">Open the playground</a>'
 
 # Code comes first in the pattern, so that something like `rules[0](g)` is not taken for a link.
 LINK = re.compile(r"(?s:```.*?```)|`[^`]*`|\]\((?!\w+:|#)(?P<path>[^)#\s]+)")
@@ -150,7 +152,7 @@ def lesson_page(source: Path) -> str:
     return jupytext.writes(book, "ipynb")
 
 
-def gather(folder: Path) -> None:
+def gather(folder: Path, playground: bool = False) -> None:
     """Put all of the site's sources into one folder."""
     files: dict[Path, str] = {}
     for page in [*DOCS.glob("*.md"), *MOVED]:
@@ -182,6 +184,7 @@ def gather(folder: Path) -> None:
 
     for place, text in files.items():
         (folder / place).parent.mkdir(parents=True, exist_ok=True)
+        text = text.replace("<!-- playground -->", OPEN_PLAYGROUND * playground)
         (folder / place).write_text(text, "utf-8")
 
 
@@ -201,14 +204,22 @@ def run_lessons(folder: Path) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description="Build the manual into a site.")
     parser.add_argument("out", metavar="OUTDIR", nargs="?", type=Path, default=ROOT / ".site")
-    out = parser.parse_args().out.resolve()
+    parser.add_argument("--no-playground", action="store_true", help="build only the manual")
+    arguments = parser.parse_args()
+    out, playground = arguments.out.resolve(), not arguments.no_playground
+    if playground and not shutil.which("npm"):
+        playground = False
+        print("The playground is left out, because it needs Node.js and npm.")
     with tempfile.TemporaryDirectory() as scratch:
         sources, built = Path(scratch, "sources"), Path(scratch, "built")
-        gather(sources)
+        gather(sources, playground)
         run_lessons(sources)
         sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning", "--keep-going"]
         options = ["--conf-dir", DOCS / "site", "--doctree-dir", Path(scratch, "doctrees")]
         status = subprocess.call([*sphinx, *options, sources, built])
+        if playground and not status:
+            script = DOCS / "playground/build.py"
+            status = subprocess.call([sys.executable, script, built / "playground"])
         if not status:  # MyST-NB leaves its working files beside the output, so that is scratch too
             shutil.copytree(built, out, dirs_exist_ok=True)
             print(f"The site is at {out / 'index.html'}")

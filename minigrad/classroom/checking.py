@@ -62,6 +62,16 @@ def check(
     return result_of(exercise, source, seed, reports)
 
 
+def check_file(file: str, files: Mapping[str, str]) -> Result:
+    """Check a built-in exercise's file as grading does, but in this process.
+
+    `files` has its text, and that of its earlier stages, by name.
+    """
+    (exercise,) = pick(EXERCISES, [file])
+    reports = list(attempt.run_file(**job(exercise, files[file], 0, files)))
+    return result_of(exercise, files[file], 0, reports)
+
+
 def hint(name: str, step: int = 1) -> None:
     """Print an exercise's first hint, or the first `step` of them."""
     available = EXERCISES | handout.read(Path(name).parent).exercises

@@ -18,16 +18,29 @@ MOST_STEPS, MOST_PASSES = 4, 100
 
 @contextmanager
 def saving_pictures(folder: Path) -> Iterator[None]:
-    """Watch each way to start a pass, until enough has been seen. The rest runs at full speed."""
+    """Save the block's pictures in a folder, and say so."""
     (folder := folder.absolute()).mkdir(parents=True, exist_ok=True)
-    passes: list[int] = []
-    stepped: set[int] = set()  # the passes that an update followed
 
     def save(name: str, picture: Callable[[], Any]) -> None:
         try:
             print(mistakes.saved(picture().save(folder / name)), file=sys.stderr)
         except Exception as problem:  # the script must run as it would have
             print(mistakes.not_saved(name, problem), file=sys.stderr)
+
+    with making_pictures(save) as passes:
+        yield
+    if not passes:
+        print(mistakes.NO_PASS, file=sys.stderr)
+
+
+@contextmanager
+def making_pictures(save: Callable[[str, Callable[[], Any]], None]) -> Iterator[list[int]]:
+    """Watch each way to start a pass, until enough has been seen. The rest runs at full speed.
+
+    `save` is given each picture's file name, and a function that makes the picture.
+    """
+    passes: list[int] = []
+    stepped: set[int] = set()  # the passes that an update followed
 
     def hear(event: str, pairs: Any, by: Any) -> None:
         if event in ("step", "apply_gradients") or (event == "write" and pairs[0][0]._is_source):
@@ -55,6 +68,4 @@ def saving_pictures(folder: Path) -> Iterator[None]:
         for owner, name in (autograd, "backward"), (autograd, "grad"), (GradientTape, "gradient"):
             watching.callback(setattr, owner, name, start := getattr(owner, name))
             setattr(owner, name, watched(start, owner is GradientTape))
-        yield
-        if not passes:
-            print(mistakes.NO_PASS, file=sys.stderr)
+        yield passes

@@ -161,6 +161,8 @@ def engine_3_sweep(rng: Generator) -> Iterator[Case]:
     fork = "t = A * B\nsweep(({}).sum())[A]"
     late = "t = A * B\nu = t * t\ntotals = sweep(u * 2, u.time)\n"
     odd = "RULES['odd'] = lambda out, g: ['as it is']\n"
+    # The list frees the tensors one by one. Freed by each other, they overflow a browser's stack.
+    deep = "chain = [V]\nfor _ in range(1200):\n    chain.append(chain[-1] + 1)\n"
     probe = "RULES['fork'] = lambda out, g: calls.append(1) or [g, g]\ncalls, t = [], A\n"
     probe += "for _ in range(8):\n    t = Tensor(a, 'fork', [t, t])\n"
     return _cases(
@@ -176,7 +178,7 @@ def engine_3_sweep(rng: Generator) -> Iterator[Case]:
         (m.SHARED_ARRAY, odd + "sweep(Tensor(a, 'odd', [A]))[A]", "'as it is'"),
         (m.SINCE, late + "totals[t], A in totals", "4 * a * b, False"),
         (m.WRONG_HOME, "sweep(A * A)[A], A.grad", "2 * a, None"),
-        (m.RECURSION, "t = V\nfor _ in range(1200):\n    t = t + 1\nsweep(t)[V]", "v**0"),
+        (m.RECURSION, f"{deep}sweep(chain[-1])[V]", "v**0"),
     )
 
 
