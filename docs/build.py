@@ -6,13 +6,13 @@ Where Node.js is installed, it also builds the playground.
 """
 
 import argparse
-import inspect
 import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
@@ -23,28 +23,31 @@ import jupytext
 from tqdm import tqdm
 
 from minigrad import lessons
+from minigrad.classroom.catalogue import EXERCISES
 
 DOCS = Path(__file__).resolve().parent
 ROOT = DOCS.parent
+LESSONS = sorted(ROOT.glob("tutorials/[0-9][0-9]_*.py"))  # not the copies in an installed wheel
+
+sys.path.insert(0, str(DOCS / "site"))
+checks, reference = import_module("checks"), import_module("reference")
 
 NAVIGATION = {
     "Start here": "playground getting-started questions",
-    "Learn": "lessons/index exercises teaching",
+    "Learn": "lessons/index exercises needs teaching",
     "Manual": "seeing training calculus compile ops errors frameworks api",
     "The project": "readme architecture performance changelog",
-}
-TOPICS = {  # by the module that a name comes from
-    "Tensors and tapes": {"engine", "optim"},
-    "Calculus": {"calculus", "custom", "gradcheck"},
-    "Seeing": {"viz"},
-    "Trouble": {"errors"},
-    "Maths": set(),
 }
 MOVED = {ROOT / "README.md": "readme.md", ROOT / "tutorials/README.md": "lessons/index.md"}
 OPEN_PLAYGROUND = '<a class="playground" href="playground/index.html">Open the playground</a>'
 
 # Code comes first in the pattern, so that something like `rules[0](g)` is not taken for a link.
 LINK = re.compile(r"(?s:```.*?```)|`[^`]*`|\]\((?!\w+:|#)(?P<path>[^)#\s]+)")
+MENTION = re.compile(  # code, headings and links come first, to be passed over
+    r"(?s:```.*?```)|^#.*|^    .*|\[[^]]*\]\(|`(?P<code>[^`]*)`"
+    r"|\b[Ll]esson\s(?P<lesson>\d+)|(?<=\()(?P<number>\d+)(?=\))",
+    re.MULTILINE,
+)
 PREDICT = re.compile(r"^\*\*Predict\.\*\* (.+(?:\n.+)*)", re.MULTILINE)
 
 
@@ -52,7 +55,7 @@ def place_on_site(file: Path) -> Path:
     """Where a file of the repository goes, among the site's sources."""
     if file in MOVED:
         return Path(MOVED[file])
-    if file in [source.resolve() for source in lessons.sources()]:
+    if file in LESSONS:
         return Path("lessons", f"{file.stem}.ipynb")
     if file.is_relative_to(DOCS) and file.is_file() and file.suffix != ".py":
         return file.relative_to(DOCS)
@@ -73,7 +76,8 @@ def relinked(page: Path) -> tuple[str, list[Path]]:
         path = os.path.relpath(place_on_site(targets[-1]), place_on_site(page).parent)
         return f"]({Path(path).as_posix()}"
 
-    return LINK.sub(moved, page.read_text("utf-8")), targets
+    text = LINK.sub(moved, page.read_text("utf-8"))
+    return text if page.stem == "changelog" else cross_linked(text, place_on_site(page)), targets
 
 
 def listing(file: Path) -> str:
@@ -91,70 +95,49 @@ def contents(pages: Iterable[str], caption: str = "") -> str:
     return "\n```{toctree}\n" + options + "\n" + "\n".join(pages) + "\n```\n"
 
 
-def public_names(module: ModuleType) -> list[str]:
-    """What a module exports, or failing that, the functions and classes that it defines."""
-    own = [
-        name
-        for name in dir(module)
-        if not name.startswith("_")
-        and getattr(getattr(module, name), "__module__", "").startswith(module.__name__)
-    ]
-    names = getattr(module, "__all__", own)
-    return [name for name in names if not inspect.ismodule(getattr(module, name))]
-
-
 def api_modules() -> list[ModuleType]:
     """The modules in the table of `api.md`."""
     names = re.findall(r"^\| `(minigrad[\w.]*)`", (DOCS / "api.md").read_text("utf-8"), re.M)
     return [import_module(name) for name in names]
 
 
-def api_entry(name: str, thing: Any, seen: dict[int, str]) -> str:
-    """The entry for one name. Something that has had an entry already gets a pointer to it."""
-    first = seen.setdefault(id(thing), name)
-    if thing.__module__ == "numpy":
-        return f".. data:: {name}\n\n   NumPy's type of the same name.\n"
-    if first != name:
-        return f".. data:: {name}\n\n   The same as :obj:`{first}`.\n"
-    if not inspect.isclass(thing):
-        return f".. autofunction:: {name}\n"
-    # Tensor is put together from private parts, so it shows their methods as its own.
-    more = "inherited-members" if name == "minigrad.Tensor" else "show-inheritance"
-    return f".. autoclass:: {name}\n   :members:\n   :undoc-members:\n   :{more}:\n"
+def cross_linked(text: str, place: Path) -> str:
+    """Markdown in which each "lesson 9", and each exercise's name, is a link."""
+
+    def linked(match: re.Match[str]) -> str:
+        if number := match["lesson"] or (place.name == "needs.md" and match["number"]):
+            target, anchor = place_on_site(LESSONS[int(number) - 1]), ""
+        elif match["code"] in EXERCISES:
+            target, anchor = Path("tasks.md"), f"#{match['code']}"
+        else:
+            return match[0]
+        return f"[{match[0]}]({Path(os.path.relpath(target, place.parent)).as_posix()}{anchor})"
+
+    return MENTION.sub(linked, text)
 
 
-def topic(thing: Any) -> str:
-    parts = set(thing.__module__.split("."))
-    return next((title for title, homes in TOPICS.items() if parts & homes), "Maths")
-
-
-def api_page(module: ModuleType, seen: dict[int, str]) -> str:
-    """A module's page. The package's own has so many names that they go under topics."""
-    title = module.__name__
-    sections: dict[str, dict[str, Any]] = {heading: {} for heading in ["", *TOPICS]}
-    for name in sorted(public_names(module), key=str.lower):
-        thing = getattr(module, name)
-        sections["" if "." in title else topic(thing)][f"{title}.{name}"] = thing
-    blocks = [f"{title}\n{'=' * len(title)}\n", f".. automodule:: {title}\n"]
-    for heading, things in sections.items():
-        if heading and things:
-            blocks.append(f"{heading}\n{'-' * len(heading)}\n")
-        blocks.append(" · ".join(f":obj:`~{name}`" for name in things) + "\n")
-        blocks += [api_entry(name, thing, seen) for name, thing in things.items()]
-    return "\n".join(blocks)
+def tasks_page() -> str:
+    """Each exercise's file, for its name to link to."""
+    blocks = ["---\norphan: true\n---\n# The exercises' files"]
+    blocks.append(
+        "These are what `minigrad exercises start` writes. See [Exercises](exercises.md)."
+    )
+    blocks += [f"## {name}\n\n```python\n{e.text}```" for name, e in EXERCISES.items()]
+    return "\n\n".join(blocks) + "\n"
 
 
 def lesson_page(source: Path) -> str:
     """A lesson as a notebook. Each call for a prediction gets a box, to make the reader stop."""
     book = lessons.notebook(source)
-    for cell in book.cells:
+    for cell in [cell for cell in book.cells if cell.cell_type == "markdown"]:
+        cell.source = cross_linked(cell.source, place_on_site(source))
         cell.source = PREDICT.sub(r"```{admonition} Predict\n:class: tip\n\n\1\n```", cell.source)
     return jupytext.writes(book, "ipynb")
 
 
 def gather(folder: Path, playground: bool = False) -> None:
     """Put all of the site's sources into one folder."""
-    files: dict[Path, str] = {}
+    files = {Path("tasks.md"): tasks_page()}
     for page in [*DOCS.glob("*.md"), *MOVED]:
         files[place_on_site(page)], targets = relinked(page)
         for target in targets:
@@ -165,14 +148,12 @@ def gather(folder: Path, playground: bool = False) -> None:
                 (folder / place).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(target, folder / place)
 
-    for source in lessons.sources():
-        files[place_on_site(source.resolve())] = lesson_page(source)
-    files[Path("lessons/index.md")] += contents(source.stem for source in lessons.sources())
+    for source in LESSONS:
+        files[place_on_site(source)] = lesson_page(source)
+    files[Path("lessons/index.md")] += contents(source.stem for source in LESSONS)
 
-    seen: dict[int, str] = {}
-    for module in api_modules():
-        name = module.__name__
-        files[Path(f"api/{name}.rst")] = api_page(module, seen)
+    for name, text in reference.pages(api_modules()).items():
+        files[Path(f"api/{name}.rst")] = text
         row, link = f"| `{name}` |", f"| [`{name}`](api/{name}.rst) |"
         files[Path("api.md")] = files[Path("api.md")].replace(row, link)
     files[Path("api.md")] += contents(f"api/{module.__name__}" for module in api_modules())
@@ -188,16 +169,35 @@ def gather(folder: Path, playground: bool = False) -> None:
         (folder / place).write_text(text, "utf-8")
 
 
+def describe_pictures(book: Any) -> None:
+    """Give each picture, as its alt text, the start of what it prints as in a terminal."""
+    for cell in book.cells:
+        for output in cell.get("outputs", []):
+            if {"image/svg+xml", "image/png"} & output.get("data", {}).keys():
+                rows = [
+                    re.sub(r"\s{2,}", ", ", x.strip())
+                    for x in output.data["text/plain"].split("\n")
+                ]
+                words = "A picture of this table: " * (len(rows) > 1) + "; ".join(
+                    filter(None, rows)
+                )
+                cell.metadata["mystnb"] = {"image": {"alt": textwrap.shorten(words, 400)}}
+
+
 def run_lessons(folder: Path) -> None:
     """Fill in the output of each notebook. An error in a cell stops the build."""
     import nbclient
     from traitlets.config import Config
 
+    # On a busy machine, BLAS's threads wait on each other, and small products take far longer.
+    os.environ.update({f"{name}_NUM_THREADS": "1" for name in ("OPENBLAS", "MKL", "OMP")})
+    os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
     # Where it can, the kernel talks through a file in the scratch folder, and opens no port.
     local = {"transport": "ipc", "ip": str(folder / "kernel")} if os.name == "posix" else {}
     for path in tqdm(sorted(folder.glob("lessons/*.ipynb")), "Running the lessons", disable=None):
         book = jupytext.read(path)
         nbclient.execute(book, cwd=str(folder), timeout=120, config=Config(KernelManager=local))
+        describe_pictures(book)
         jupytext.write(book, path)
 
 
@@ -220,6 +220,9 @@ def main() -> int:
         if playground and not status:
             script = DOCS / "playground/build.py"
             status = subprocess.call([sys.executable, script, built / "playground"])
+        for fault in checks.faults(built):
+            print(fault, file=sys.stderr)
+            status = 1
         if not status:  # MyST-NB leaves its working files beside the output, so that is scratch too
             shutil.copytree(built, out, dirs_exist_ok=True)
             print(f"The site is at {out / 'index.html'}")

@@ -119,13 +119,18 @@ def _is_lesson(file: str) -> bool:
 
 
 def narrate() -> None:
-    """In a script, print each cell's prose or code, and run it. In a notebook, do nothing.
+    """In a script, print each cell's prose or code, and run it.
 
     Python would skip the prose, which is all comments. So this call takes over the script, goes
     through it cell by cell, and exits. With `--pause`, it waits after each call for a prediction.
+
+    In a notebook, it only lets a cell that holds one `minigrad ...` command run.
     """
     global _reading
     script = vars(sys.modules["__main__"])
+    if _in_notebook():
+        alias = f'minigrad "{sys.executable}" -m minigrad'.replace("%", "%%")
+        sys.modules["IPython"].get_ipython().run_line_magic("alias", alias)
     if _reading or _in_notebook() or not _is_lesson(script.get("__file__", "")):
         return
     if hasattr(sys.stdout, "reconfigure"):
@@ -167,7 +172,11 @@ def show(picture: Any, name: str) -> None:
     """
     as_text = None if isinstance(picture, Axes) else picture
     if isinstance(picture, Axes):
-        if picture.get_legend_handles_labels()[1]:
+        what = " against ".join(filter(None, [picture.get_ylabel(), picture.get_xlabel()]))
+        labels = picture.get_legend_handles_labels()[1]
+        words = [f"A chart of {what}", picture.get_title(), ", ".join(labels)]
+        vars(picture.figure)["description"] = ": ".join(filter(None, words))
+        if labels:
             picture.figure.legend(loc="outside lower center", ncols=4, frameon=False)
         picture = picture.figure
     if _in_notebook():

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 
 import minigrad as mg
 from docs import build
+from minigrad import lessons
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", ROOT / "tutorials/README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -132,6 +133,47 @@ def test_the_site_gathers_every_page_and_points_links_at_their_new_places(tmp_pa
 def test_the_reference_has_every_public_name(tmp_path):
     build.gather(tmp_path)
     reference = "".join(page.read_text("utf-8") for page in tmp_path.glob("api/*.rst"))
-    for module in (mg, mg.autograd, mg.nn, mg.nn.functional, mg.optim, mg.viz):
-        for name in module.__all__:
-            assert f":: {module.__name__}.{name}\n" in reference
+    modules = mg, mg.autograd, mg.nn, mg.nn.functional, mg.optim, mg.viz, mg.errors
+    for module in (*modules, mg.optim.lr_scheduler):
+        for name in getattr(module, "__all__", []):
+            assert re.search(rf":: {module.__name__}\.{name}\n", reference), name
+    for name in ["compile", "redirect", "viz.Step", "errors.UntrainedWarning", "optim.RMSprop"]:
+        assert reference.count(f":: minigrad.{name}\n") == 1
+    for part in ["torch.nn.functional", "torch.Tensor", "tf.keras.layers"]:
+        assert f"\n{part}\n---" in reference
+
+
+def test_the_site_takes_its_lessons_from_the_clone_however_minigrad_is_installed(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(lessons, "sources", lambda: [tmp_path / "site-packages/01_slopes.py"])
+    build.gather(tmp_path)
+    assert "](01_slopes.ipynb)" in (tmp_path / "lessons/index.md").read_text("utf-8")
+    assert not list(tmp_path.glob("source/tutorials/*"))
+
+
+def test_lessons_and_exercises_become_links_except_in_code_headings_and_links():
+    text = "Lesson 9 has `repair_zip`, but not `zip` (1)."
+    assert build.cross_linked(text, Path("lessons/index.md")) == (
+        "[Lesson 9](09_applying_gradients.ipynb) has [`repair_zip`](../tasks.md#repair_zip), "
+        "but not `zip` (1)."
+    )
+    kept = "# In lesson 9\n\n[lesson 9](x.md)\n\n```\nlesson 9\n```\n\n    `repair_zip`"
+    assert build.cross_linked(kept, Path("index.md")) == kept
+
+
+def test_the_build_finds_what_is_wrong_with_its_pages(tmp_path):
+    sound = '<a href="b.html#here"></a><a href="#"></a><a href="https://example.org/x#y"></a>'
+    sound += '<img src="b.html" alt="A graph"><dl class="py"><dt id="f"></dt><dd>Text.</dd></dl>'
+    (tmp_path / "a.html").write_text(sound)
+    (tmp_path / "b.html").write_text('<p id="here"></p>')
+    assert list(build.checks.faults(tmp_path)) == []
+    (tmp_path / "b.html").write_text(
+        '<img src="f00.svg" alt="../f00.svg"><dl class="py"><dt id="g"></dt><dd> </dd></dl>'
+    )
+    assert list(build.checks.faults(tmp_path)) == [
+        "b.html: f00.svg has no alt text",
+        "b.html: g has no text",
+        "a.html: b.html#here misses its anchor",
+        "b.html: f00.svg does not exist",
+    ]

@@ -78,7 +78,7 @@ def test_tutorials_keeps_what_is_there_and_fills_the_gaps(capsys):
     assert Path("01_slopes.ipynb").read_text() == "my work"
     said = capsys.readouterr().out
     assert "kept  01_slopes.ipynb" in said
-    assert said.count("wrote ") == 12
+    assert said.count("wrote ") == len(lessons.sources()) - 2
 
 
 def test_tutorials_refuses_a_file_for_a_folder(capsys):
@@ -98,7 +98,7 @@ def test_a_wheel_carries_the_lessons(tmp_path):
     )
     assert where.stdout.startswith(installed)
     assert python("-m", "minigrad", "tutorials", "out", PYTHONPATH=installed).returncode == 0
-    assert len(list(Path("out").glob("*.ipynb"))) == 14
+    assert len(list(Path("out").glob("*.ipynb"))) == len(lessons.sources())
 
 
 def test_a_script_prints_prose_then_code_then_results():

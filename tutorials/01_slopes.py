@@ -3,9 +3,10 @@
 #
 # **If I nudge the input, how far does the output move?**
 #
-# Training a model means asking that about every one of its weights, over and over. The answer is
-# called a slope, or a derivative. In this lesson you measure slopes with nothing but subtraction
-# and division, and then find out why we need something better.
+# A **model** is a function with adjustable numbers in it, its **weights**. Training a model means
+# asking that question about every weight, over and over. The answer is called a **slope**, or a
+# derivative. In this lesson you measure slopes with nothing but subtraction and division, and then
+# find out why we need something better.
 #
 # Whenever you see **Predict**, stop and make a guess before you go on. The answer comes straight
 # after the code, so don't read ahead. A wrong guess teaches more than no guess.
@@ -65,8 +66,8 @@ print(one_sided(f, 3.0, 1e-20))
 # It gives 0, which is as wrong as can be. A float keeps about 16 digits, so adding so little to x
 # changes nothing. A large nudge is spoiled by the bend of the curve, and a tiny one by rounding.
 #
-# It helps to nudge both ways, because then most of the bend cancels. This is a central
-# difference. Let's score both methods on sin, whose true slope is cos.
+# It helps to nudge both ways, because then most of the bend cancels. This is a **central
+# difference**. Let's score both methods on sin, whose true slope is cos.
 
 
 # %%
@@ -130,6 +131,6 @@ show(mg.draw(area), "area")
 # Do `build_slope`.
 #
 # Write the exercises into a folder once, with `minigrad exercises start lab`. Then edit a file
-# and check it:
+# and check it. Each command goes in a terminal, or in a notebook's cell by itself:
 #
 #     minigrad exercises check lab build_slope

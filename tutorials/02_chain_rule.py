@@ -60,7 +60,7 @@ for op, slope in reversed(tape):
     gradient *= slope
 
 # %% [markdown]
-# That loop is backpropagation. Its parts have names, which every later lesson uses:
+# That loop is **backpropagation**. Its parts have names, which every later lesson uses:
 #
 # - What an op receives is its **upstream gradient**.
 # - What it does with that is its **local rule**.
@@ -85,12 +85,14 @@ show(mg.replay(loss), "replay")
 # | `exp(x)`  | `g * exp(x)`                       | exp is its own slope         |
 # | `relu(x)` | `g` if `x` is positive, else zero  | it is flat below zero        |
 #
-# Most rules need a value from the forward pass. That is why a tape stores values, and why
-# training takes more memory than predicting.
+# The last one, **ReLU**, keeps a positive number and turns a negative one into zero. Given arrays,
+# each of these rules works on every element separately, and `g` is an array too.
 #
-# **Predict.** `relu` keeps a positive number and turns a negative one into zero. Put one in the
-# chain, and start `w` at -2. The guess is wrong, so the loss is not zero. What is the gradient of
-# `w`?
+# Most rules need a value from the forward pass, which is the run of the program itself. That is
+# why a tape stores values, and why training takes more memory than predicting.
+#
+# **Predict.** Put a `relu` in the chain, and start `w` at -2. The guess is wrong, so the loss is
+# not zero. What is the gradient of `w`?
 
 # %%
 w = mg.tensor(-2.0, requires_grad=True)
@@ -105,8 +107,9 @@ show(mg.draw(stuck), "relu")
 #
 # ## Try it
 #
-# - In the last cell, change `mg.relu` to `mg.tanh`. The gradient is no longer zero, but is it
-#   much use? Find the op that shrinks it.
+# - **tanh** is an S-shaped curve, steepest at zero, that levels off towards minus one and one. In
+#   the last cell, change `mg.relu` to `mg.tanh`. The gradient is no longer zero, but is it much
+#   use? Find the op that shrinks it.
 # - Multiply a tensor by a half, ten times over in a loop. Predict its gradient, then check. What
 #   does that suggest about very deep models?
 #
@@ -115,6 +118,6 @@ show(mg.draw(stuck), "relu")
 # Do `rule_multiply`, `rule_exp` and `rule_relu`.
 #
 # Write the exercises into a folder once, with `minigrad exercises start lab`. Then edit a file
-# and check it:
+# and check it. Each command goes in a terminal, or in a notebook's cell by itself:
 #
 #     minigrad exercises check lab rule_multiply

@@ -4,7 +4,7 @@
 # **What is the gradient of a value that is used twice?**
 #
 # In a chain, each value feeds one op. Real programs reuse values all the time: one weight serves
-# every example in a batch. A value with several uses is said to **fan out**.
+# every example that a model sees. A value with several uses is said to **fan out**.
 
 # %%
 import minigrad as mg
@@ -107,6 +107,6 @@ print("gradient:     ", start.grad.item())
 # Do `predict_diamond`.
 #
 # Write the exercises into a folder once, with `minigrad exercises start lab`. Then edit a file
-# and check it:
+# and check it. Each command goes in a terminal, or in a notebook's cell by itself:
 #
 #     minigrad exercises check lab predict_diamond

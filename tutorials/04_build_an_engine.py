@@ -22,7 +22,8 @@ narrate()  # in a terminal, this prints the text along with the results
 # ## Ops
 #
 # An op is a forward function, and a local rule for each input. A rule is given the upstream
-# gradient `g`, the op's output and its inputs. It returns a contribution.
+# gradient `g`, the op's output and its inputs. It returns a contribution. The slope of tanh, the
+# S-shaped curve of lesson 2, happens to be one minus the square of its output.
 
 # %%
 Op = namedtuple("Op", ["forward", "rules"])
@@ -35,8 +36,8 @@ TANH = Op(math.tanh, [lambda g, out, x: g * (1 - out**2)])
 # ## Tensors
 #
 # A tensor is a number that knows where it came from. One that you make yourself came from
-# nowhere, and is called a **leaf**. Python turns `a + b` into `a.__add__(b)`, which is our chance
-# to take notes.
+# nowhere, and is a leaf. Python turns `a + b` into `a.__add__(b)`, which is our chance to take
+# notes. If `a` is a plain number, it asks `b.__radd__(a)` instead.
 
 
 # %%
@@ -55,12 +56,14 @@ class Tensor:
     def tanh(self):
         return apply(TANH, self)
 
+    __radd__, __rmul__ = __add__, __mul__  # the order makes no difference to these two
+
 
 # %% [markdown]
 # ## Recording
 #
-# `apply` runs an op and makes a record of it: the op, the tensors that went in, their values, and
-# the time. The records are our tape. They are not in one list, but the times can put them in
+# `apply` runs an op and makes a **record** of it: the op, the tensors that went in, their values,
+# and the time. The records are our tape. They are not in one list, but the times can put them in
 # order.
 
 # %%
@@ -78,7 +81,8 @@ def apply(op, *args):
 # ## Going backward
 #
 # First find every result that lies behind the target, and sort them so that the newest comes
-# first.
+# first. We keep our own list of what is waiting, because a function that called itself would hit
+# Python's limit on a long chain.
 
 
 # %%
@@ -93,6 +97,9 @@ def behind(target):
 
 
 # %% [markdown]
+# The clock is only one way to wait for everyone. Another is to **count the uses** of each value
+# first, and give it its turn when the last of them has reported. The exercise needs that way.
+#
 # Now the heart of it. `sweep` keeps a running total for each tensor. When a result's turn comes,
 # all of its uses have been visited, so its total is complete and can be passed on. At the end
 # only the leaves' totals are left, and `backward` adds those into `.grad`.
@@ -126,7 +133,7 @@ def backward(target):
 
 # %%
 def neuron(w, b):
-    return (w * 2.0 + b).tanh() * w
+    return (2.0 * w + b).tanh() * w
 
 
 my_w, my_b = Tensor(0.5), Tensor(-0.25)
@@ -143,29 +150,17 @@ show(mg.draw(out), "neuron")
 # They agree in all 12 decimal places, because they do the same arithmetic. The two uses of `w`
 # meet in the line of `sweep` that adds to `totals[parent]`.
 #
-# ## The same parts in minigrad
+# Notice that you have written two interfaces, one for each of the two big libraries that people
+# train models with. `backward` stores gradients in `.grad`, as **PyTorch** does. `sweep` just
+# returns them, as **TensorFlow** does. There is one engine under both.
 #
-# Open minigrad's source beside this lesson; `print(mg.__path__)` tells you where it is. Read
-# these in order, and look for your own few lines inside each.
-#
-# | Find       | In                 | What it adds to yours                             |
-# |------------|--------------------|---------------------------------------------------|
-# | `Op`       | `ops/op.py`        | works on whole NumPy arrays                       |
-# | `Tensor`   | `core/tensor.py`   | `requires_grad`, to skip what needs no gradient   |
-# | `apply`    | `core/tensor.py`   | records an op only if a gradient is wanted        |
-# | `Record`   | `core/tensor.py`   | `edges`, to only the parents that need a gradient |
-# | `behind`   | `core/reverse.py`  | lists the leaves too                              |
-# | `sweep`    | `core/reverse.py`  | hooks, and an observer that feeds the pictures    |
-# | `fitted`   | `core/reverse.py`  | new: it undoes broadcasting, as in lesson 5       |
-# | `backward` | `core/backward.py` | announces what it added, and uses up the records  |
-# | `Tape`     | `core/tape.py`     | new: see lesson 8                                 |
-#
-# Notice that you have written two interfaces. `backward` stores gradients in `.grad`, as PyTorch
-# does. `sweep` just returns them, as TensorFlow's tape does. There is one engine under both.
+# minigrad's own engine is yours, plus what the next lessons add. You'll read it in lesson 18.
 #
 # ## Try it
 #
 # - Add an `EXP` op and an `exp` method. Check it by nudging, as in lesson 1.
+# - Your engine has no subtraction yet. Add a `SUBTRACT` op, with `__sub__` and `__rsub__`. Why
+#   can't those two be the same function?
 # - Break `sweep`: store just `contribution`, without adding. Which of the two gradients goes
 #   wrong, and why only that one?
 # - Call `backward(neuron(my_w, my_b))` a second time, and look at `my_w.grad`. Lesson 7 is about
@@ -176,6 +171,6 @@ show(mg.draw(out), "neuron")
 # Do `build_reverse_sweep`.
 #
 # Write the exercises into a folder once, with `minigrad exercises start lab`. Then edit a file
-# and check it:
+# and check it. Each command goes in a terminal, or in a notebook's cell by itself:
 #
 #     minigrad exercises check lab build_reverse_sweep

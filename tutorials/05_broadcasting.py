@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 5. Broadcasting and matrix products
+# # 5. Broadcasting
 #
 # **What shape is a gradient, when the values are arrays?**
 #
@@ -17,8 +17,8 @@ narrate()  # in a terminal, this prints the text along with the results
 # %% [markdown]
 # ## Broadcasting is fan-out
 #
-# Add a row of biases to a table, and NumPy adds that row to every row of the table. This is
-# broadcasting.
+# A weight that is added, and not multiplied, is called a **bias**. Add a row of biases to a table,
+# and NumPy adds that row to every row of the table. This is **broadcasting**.
 #
 # **Predict.** `shifted` has shape (2, 3), and each of its elements has a slope of 1. What shape
 # is `bias.grad`, and what is in it?
@@ -37,100 +37,86 @@ show(mg.draw(total), "broadcast")
 # It is [2, 2, 2]. Each bias was used once in each row, and the gradients of its uses add up.
 # **What is copied going forward is summed going backward.**
 #
-# It works the other way round too. `sum` added six numbers going forward, and going backward it
-# copied its gradient to all six. A mean does the same, and then divides by the count.
+# ## Which way to sum
 #
-# ## A matrix product
-#
-# In `x @ weights`, each row of `x` is one example, and each weight multiplies one column of `x`.
-# So a weight is used once for every example.
-#
-# **Predict.** The top weight multiplies 1, 3 and 5. What is its gradient, if we sum the outputs?
+# NumPy lines two shapes up from the right. It puts missing axes on the left, and stretches any
+# axis of length one. So a local rule undoes two things. It sums away the axes that were added. And
+# it sums along those that were stretched, with **`keepdims`**, which leaves them at length one.
 
 # %%
-x = mg.tensor([[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]], requires_grad=True)
-weights = mg.tensor([[0.5], [-1.0]], requires_grad=True)
-(x @ weights).sum().backward()
+g = np.array([[1, 2, 3], [4, 5, 6]])  # suppose that this is the upstream gradient of an add
 
-g = np.ones((3, 1))  # the upstream gradient of the product
-print("weights.grad:", weights.grad.tolist())
-print("x.T @ g:     ", (x.T @ g).tolist())
+print("for a row, shape (3,):       ", g.sum(axis=0).tolist())
+print("for a column, shape (2, 1):  ", g.sum(axis=1, keepdims=True).tolist())
+print("without keepdims, it is flat:", g.sum(axis=1).tolist())
 
 # %% [markdown]
-# It is 1 + 3 + 5 = 9. This is still the rule for a product, "upstream times the other input",
-# added up over the uses. A matrix product does the multiplying and the adding in one go:
+# It works the other way round too: what is summed going forward is copied going backward. In the
+# picture above, `sum` copied its gradient to all six numbers. A mean also divides by the count.
 #
-# - The contribution to `weights` is `x.T @ g`.
-# - The contribution to `x` is `g @ weights.T`.
-#
-# If you forget where the transpose goes, write down the shapes. When the sizes all differ, only
-# one arrangement gives a gradient the shape of its tensor.
-#
-# ## A two-layer network
-#
-# That is all a neural network needs. This one has to learn "exclusive or": say yes when exactly
-# one of two inputs is on. No straight line separates those cases, so it needs a hidden layer.
+# **Predict.** We take the mean of each row, and weigh the two means by 30 and 60. Those are then
+# their upstream gradients. What is the gradient of the table?
 
 # %%
-inputs = mg.tensor([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
-targets = mg.tensor([[0.0], [1.0], [1.0], [0.0]])
+table = mg.tensor([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]], requires_grad=True)
+g = np.array([30.0, 60.0])
+(table.mean(axis=1) * g).sum().backward()
+print(table.grad)
 
-mg.manual_seed(0)
-W1, b1 = mg.randn(2, 3, requires_grad=True), mg.zeros(3, requires_grad=True)
-W2 = mg.randn(3, 1, requires_grad=True)
+column = np.expand_dims(g, 1)  # put back the axis that the mean took away
+print("by hand:", np.broadcast_to(column / 3, (2, 3)).tolist())
 
 # %% [markdown]
-# **Predict.** The hidden layer has shape (4, 3). As you step backward through the replay, at
-# which step will a gradient of that shape be summed down to a smaller one because of
-# broadcasting?
-
-# %%
-hidden = mg.tanh(inputs @ W1 + b1)
-outputs = hidden @ W2
-loss = ((outputs - targets) ** 2).mean()
-show(mg.replay(loss), "network")
-
-# %% [markdown]
-# It happens on the way to the bias `b1`, which was broadcast over the 4 examples.
+# The top row is all 10, and the bottom row all 20. Each number has a third of the say in its own
+# row's mean, and none in the other's. By hand, **`expand_dims`** turns `g` into a column, and
+# `broadcast_to` copies it across. Remember the trick in this cell, too: to send any upstream
+# gradient `g` into a result, go backward from `(result * g).sum()`.
 #
-# Now let it learn. Each time round, we move every weight a little way against its gradient.
-# `no_grad` keeps that move off the tape, and the last line clears the gradient, for a reason that
-# is the subject of the next lesson.
+# ## Many examples at once
+#
+# Broadcasting lets one weight serve a whole array of examples, called a **batch**. Here a line,
+# `w * x + b`, has to pass through four points. Its loss is the mean of the squared misses.
+#
+# Each time round, we move each weight against its gradient, times a small **learning rate**.
+# **`no_grad`** keeps that move off the tape. The last line clears the gradient, for a reason that
+# is the subject of lesson 7.
+#
+# **Predict.** The points lie on y = 2x + 1. What shape is `w.grad`, and where will `w` end up?
 
 # %%
-losses = []
-for _ in range(300):
-    outputs = mg.tanh(inputs @ W1 + b1) @ W2
-    loss = ((outputs - targets) ** 2).mean()
-    loss.backward()
-    losses.append(loss.item())
+x, y = np.array([-1.0, 0.0, 1.0, 2.0]), np.array([-1.0, 1.0, 3.0, 5.0])
+w, b = mg.tensor(0.0, requires_grad=True), mg.tensor(0.0, requires_grad=True)
+
+axes = new_axes("x", "y")
+axes.plot(x, y, "ko")
+for step in range(50):
+    guesses = w * x + b
+    if step in (0, 2, 49):
+        axes.plot(x, guesses.numpy(), label=f"after {step} steps")
+    ((guesses - y) ** 2).mean().backward()
     with mg.no_grad():
-        for weight in [W1, b1, W2]:
-            weight -= 0.3 * weight.grad
+        for weight in [w, b]:
+            weight -= 0.1 * weight.grad
             weight.grad = None
 
-print("outputs:", outputs.numpy().ravel().round(2))
-axes = new_axes("step", "loss")
-axes.plot(losses)
-show(axes, "learning")
+print(f"w = {w:.2f}, b = {b:.2f}")
+show(axes, "a_line_learns")
 
 # %% [markdown]
-# The outputs round to 0, 1, 1, 0. You have trained a neural network, and you have seen every step
-# of how.
+# `w` is one number, so its gradient is too: the sum of what the four examples ask of it. It ends
+# at 2, and `b` at 1. That was a whole training loop, and larger ones differ only in the model.
 #
 # ## Try it
 #
-# - Make `bias` a column, `[[10.0], [20.0]]`. Predict its gradient.
-# - Take `mg.tanh` out of the training loop, and run the lesson again. Why can't the network learn
-#   now?
-# - Make `targets` a flat list of four numbers, and print the shape of `outputs - targets`.
-#   Broadcasting raises no error here. What does the network learn instead?
+# - In the first cell with a table, make `bias` a column, `[[10.0], [20.0]]`. Predict its gradient.
+# - In the loss, write `y[:, None]` for `y`, which makes it a column. Broadcasting raises no error.
+#   What shape are the misses now, and what line is learned?
 #
 # ## Exercises
 #
-# Do `rule_broadcast_add`, `rule_mean` and `rule_matmul`.
+# Do `rule_broadcast_add` and `rule_mean`.
 #
 # Write the exercises into a folder once, with `minigrad exercises start lab`. Then edit a file
-# and check it:
+# and check it. Each command goes in a terminal, or in a notebook's cell by itself:
 #
 #     minigrad exercises check lab rule_broadcast_add

@@ -7,6 +7,7 @@
 # To answer that, we need to know what there is to clear.
 
 # %%
+import re
 import warnings
 
 import minigrad as mg
@@ -32,12 +33,13 @@ print(mg.explain(w))
 #
 # - `backward()` adds to `.grad`.
 # - `step()` reads `.grad` and moves the weights. It does not clear anything.
-# - `zero_grad()` empties `.grad`.
+# - **`zero_grad()`** empties `.grad`.
 #
 # ## Try the orders
 #
 # This function runs the three in any order you like. The loss is w², so `w` should go to zero.
-# `SGD` is the plainest optimizer: its step subtracts the gradient times a learning rate, `lr`.
+# An **optimizer** is an object that moves the weights for you. **SGD** is the plainest: its step
+# subtracts the gradient times the learning rate, `lr`, as you did by hand in lesson 5.
 
 
 # %%
@@ -45,13 +47,15 @@ def train(order, steps, kind=mg.optim.SGD, lr=0.1):
     w = mg.tensor(3.0, requires_grad=True, name="w")
     optimizer, path = kind([w], lr=lr), [w.item()]
     for _ in range(steps):
-        for action in order.split():
+        for action in re.findall(r"\w+", order):
             if action == "backward":
                 (w * w).backward()
             elif action == "step":
                 optimizer.step()
-            else:
+            elif action == "zero_grad":
                 optimizer.zero_grad()
+            else:
+                raise ValueError(f"{action!r} is not backward, step or zero_grad")
         path.append(w.item())
     return path
 
@@ -154,9 +158,9 @@ adam_right, adam_wrong = compare(mg.optim.Adam, lr=0.1)
 #
 # ## Exercises
 #
-# Do `predict_two_passes`, `predict_loop_orders`, `repair_zero_grad` and `repair_step_order`.
+# Do `predict_loop_orders`, `repair_zero_grad` and `repair_step_order`.
 #
 # Write the exercises into a folder once, with `minigrad exercises start lab`. Then edit a file
-# and check it:
+# and check it. Each command goes in a terminal, or in a notebook's cell by itself:
 #
-#     minigrad exercises check lab predict_two_passes
+#     minigrad exercises check lab predict_loop_orders

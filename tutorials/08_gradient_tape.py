@@ -3,8 +3,9 @@
 #
 # **Where is `zero_grad()` in Keras?**
 #
-# People who come to TensorFlow and Keras from PyTorch search for it, and find nothing. minigrad
-# speaks both styles, so we can put them side by side and see why.
+# **Keras** is the library of models and optimizers that comes with TensorFlow. People who come to
+# it from PyTorch search for `zero_grad()`, and find nothing. minigrad speaks both styles, so we can
+# put them side by side and see why.
 
 # %%
 import minigrad as mg
@@ -16,8 +17,9 @@ narrate()  # in a terminal, this prints the text along with the results
 # ## A tape that you can hold
 #
 # In PyTorch's style, recording is always on and the tape is hidden. In TensorFlow's, you open a
-# tape yourself, and it records what happens to each `Variable` inside its `with` block. Then you
-# ask it for a gradient.
+# **`GradientTape`** yourself, and it records what happens to each weight inside its `with` block.
+# Then you ask it for a gradient. A weight is called a `Variable` here, and `sum` and `mean` are
+# called `reduce_sum` and `reduce_mean`.
 
 # %%
 w = mg.Variable(3.0)
@@ -49,7 +51,9 @@ print(mg.explain(w))
 # ## The same loop, twice
 #
 # Since the gradient is not stored on the weight, you carry it to the optimizer yourself, in
-# (gradient, variable) pairs.
+# (gradient, variable) pairs, with **`apply_gradients`**. For several weights, give `tape.gradient`
+# a list of **sources**. It returns a list in the same order, and `zip(gradients, weights)` makes
+# the pairs.
 #
 # **Predict.** Will these two loops reach the same weight?
 
@@ -114,8 +118,8 @@ print("watched:", tape.gradient(product, watched))
 print("ignored:", tape.gradient(product, ignored))
 
 # %% [markdown]
-# The watched constant gets 15. The other gets `None`, which means "I know of no road", and is not
-# the same as a slope of zero.
+# The watched constant gets 15. The other gets **`None`**, which means "I know of no road", and is
+# not the same as a slope of zero.
 #
 # ## Try it
 #
@@ -125,9 +129,9 @@ print("ignored:", tape.gradient(product, ignored))
 #
 # ## Exercises
 #
-# Do `repair_tape` and `translate_to_tape`.
+# Do `predict_two_passes`, `repair_tape` and `translate_to_tape`.
 #
 # Write the exercises into a folder once, with `minigrad exercises start lab`. Then edit a file
-# and check it:
+# and check it. Each command goes in a terminal, or in a notebook's cell by itself:
 #
-#     minigrad exercises check lab repair_tape
+#     minigrad exercises check lab predict_two_passes

@@ -24,9 +24,9 @@ def loss_of(w, b):
 # %% [markdown]
 # ## `apply_gradients` takes pairs
 #
-# A `Parameter` is a tensor with `requires_grad=True`. Tapes watch it too, so it serves both
-# styles. Given a list of weights, a tape returns a list of gradients in the same order, and `zip`
-# pairs them up.
+# A **parameter** is another word for a weight, and `nn.Parameter` makes a tensor with
+# `requires_grad=True`. Tapes watch it too, so it serves both styles. Given a list of weights, a
+# tape returns a list of gradients in the same order, and `zip` pairs them up.
 #
 # **Predict.** The weights are 1 and 2, their gradients are 4 and 2, and the learning rate is
 # 0.25. Where do the weights end up?
@@ -42,8 +42,8 @@ mg.optim.SGD(learning_rate=0.25).apply_gradients(zip(grads, weights))
 print("apply_gradients:", [p.item() for p in weights])
 
 # %% [markdown]
-# At 0 and 1.5: each has lost a quarter of its gradient. Gradients are matched to weights by
-# position, so use the same list in both calls.
+# At 0 and 1.5: each has lost a quarter of its gradient. Gradients are matched to weights **by
+# position**, so use the same list in both calls.
 #
 # ## `zip(*pairs)` takes them apart again
 #
@@ -80,7 +80,7 @@ print("build, then apply:", [p.item() for p in weights])
 # ## What is `apply_gradients` in PyTorch?
 #
 # PyTorch has no such method, but `step()` uses whatever it finds in `.grad`, and you may put
-# things there. `autograd.grad` returns gradients as values, just as a tape does.
+# things there. **`autograd.grad`** returns gradients as values, just as a tape does.
 
 # %%
 weights = fresh_weights()
@@ -142,6 +142,6 @@ with on_purpose():
 # Do `repair_zip` and `translate_to_backward`.
 #
 # Write the exercises into a folder once, with `minigrad exercises start lab`. Then edit a file
-# and check it:
+# and check it. Each command goes in a terminal, or in a notebook's cell by itself:
 #
 #     minigrad exercises check lab repair_zip

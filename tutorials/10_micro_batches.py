@@ -97,8 +97,8 @@ total = sum(gradient_on(piece) * len(piece) / len(data) for piece in unequal)
 print(f"by hand: {total:.1f}")
 
 # %% [markdown]
-# A real model has a list of gradients, some of them sparse or `None`. `GradientAccumulator` keeps
-# the weighted mean for you, and needn't know the full size in advance.
+# A real model has a list of gradients, and some may be `None`. `GradientAccumulator` keeps the
+# **weighted mean** for you, and needn't know the full size in advance.
 
 # %%
 accumulator = mg.GradientAccumulator()
@@ -137,6 +137,6 @@ for piece in equal:
 # Do `build_accumulator` and `repair_micro_batches`.
 #
 # Write the exercises into a folder once, with `minigrad exercises start lab`. Then edit a file
-# and check it:
+# and check it. Each command goes in a terminal, or in a notebook's cell by itself:
 #
 #     minigrad exercises check lab build_accumulator

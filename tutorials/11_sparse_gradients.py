@@ -4,8 +4,8 @@
 # **Why does my accumulation loop break as soon as the model uses `gather`?**
 #
 # A language model keeps a table with a row of numbers for each word, called an **embedding**.
-# `gather` looks up the rows for the words in a batch. The table may have millions of rows, and a
-# batch touches only a few. That calls for a different kind of gradient.
+# **`gather`** looks up the rows for the words in a batch. The table may have millions of rows, and
+# a batch touches only a few. That calls for a different kind of gradient.
 
 # %%
 import numpy as np
@@ -36,7 +36,8 @@ show(mg.draw(loss, tape), "lookup")
 # so its contributions add.
 #
 # We had to ask for `to_dense()` to see all that. The tape really returned an `IndexedSlices`,
-# which leaves the zeros out. It holds a list of row numbers, and a slice of gradient for each.
+# a **sparse** gradient, which leaves the zeros out. It holds a list of row numbers, and a slice of
+# gradient for each.
 
 # %%
 print("indices:", gradient.indices.tolist(), " values:", gradient.values.tolist())
@@ -45,7 +46,7 @@ merged = gradient.coalesce()
 print("indices:", merged.indices.tolist(), "    values:", merged.values.tolist())
 
 # %% [markdown]
-# The repeated row is listed twice, with its adding still to be done. `coalesce()` does it. Both
+# The repeated row is listed twice, with its adding still to be done. **`coalesce()`** does it. Both
 # forms mean the same gradient, and both stay this small however long the table is.
 #
 # ## Why the loop breaks
@@ -80,7 +81,7 @@ print(type(total).__name__, "with rows", total.indices.tolist())
 print(total.values.size, "numbers instead of", big.size)
 
 # %% [markdown]
-# Just 24, where the dense form has 800,000. In PyTorch's style, `nn.Embedding` puts the same kind
+# Just 24, where the dense form has 800,000. In PyTorch's style, `backward()` puts the same kind
 # of gradient in `.grad`.
 #
 # Step through this loop, and watch which rows each micro-batch adds.
@@ -116,7 +117,8 @@ print("row 3 with np.add.at:", careful[3])
 # first. Half of that row's gradient is silently lost.
 #
 # Anything that squares a gradient has a similar problem, since 1² + 1² is not (1 + 1)². Take the
-# length, or norm, which is used to clip gradients that are too large:
+# gradient's length, or **norm**: the root of the sum of its squares. It is used for **clipping**,
+# which scales a gradient down just enough to bring its norm within a limit.
 
 # %%
 print(f"norm of the raw slices: {np.linalg.norm(slices):.2f}")
@@ -126,18 +128,21 @@ print(f"norm of the gradient:   {np.linalg.norm(gradient):.2f}")
 # The raw slices give 2.45, and the truth is 3.16. So **merge repeated rows before you square**.
 # minigrad always does, which is why its sparse gradients mean the same as dense ones everywhere.
 #
-# Last, here is what optimizers do with our gradient, in the midst of training.
+# Last, here is what optimizers do with our gradient in the midst of training, when every row has
+# had a gradient at some earlier step.
 
 # %%
 show(mg.draw_rows(gradient), "rows")
 
 # %% [markdown]
-# SGD moves only the rows that were looked up. Adam moves all of them, even those whose gradient
-# is zero. The next lesson explains why, and what lazy Adam does about it.
+# SGD moves only the rows that were looked up. Adam also moves the others, because it remembers
+# their earlier gradients. A fresh Adam has nothing to remember, and moves only the same rows as
+# SGD. The next lesson explains that memory, and what lazy Adam does about it.
 #
 # ## Try it
 #
-# - In the first lookup, ask for rows `[4, -1]`. Predict the dense gradient.
+# - In the first lookup, ask for rows `[4, -1]`. A **negative index** counts from the end. Predict
+#   the dense gradient.
 # - In a new cell, look rows up with `table[[3, 0, 3]]` in place of `gather`. Are the gradient's
 #   numbers the same? Is its type?
 #
@@ -146,6 +151,6 @@ show(mg.draw_rows(gradient), "rows")
 # Do `rule_gather`, `build_merge_rows` and `repair_clipping`.
 #
 # Write the exercises into a folder once, with `minigrad exercises start lab`. Then edit a file
-# and check it:
+# and check it. Each command goes in a terminal, or in a notebook's cell by itself:
 #
 #     minigrad exercises check lab rule_gather

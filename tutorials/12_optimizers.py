@@ -18,7 +18,7 @@ narrate()  # in a terminal, this prints the text along with the results
 # ## A narrow valley
 #
 # This loss has two weights, and its lowest point is where both are zero. It is gentle along the
-# first weight and steep along the second. `mg.grad` turns it into a function that returns its
+# first weight and steep along the second. **`mg.grad`** turns it into a function that returns its
 # gradient.
 #
 # To walk downhill we need a **rule**. It is given the gradient `g`, a dict to remember things in,
@@ -79,8 +79,8 @@ show_paths("sgd", {"SGD": sgd_path})
 #
 # ## Momentum
 #
-# Keep a **velocity**: most of the previous one, plus the new gradient. Pushes that keep changing
-# sides cancel out, and pushes that agree build up.
+# **Momentum** keeps a **velocity**: most of the previous one, plus the new gradient. Pushes that
+# keep changing sides cancel out, and pushes that agree build up.
 
 
 # %%
@@ -100,7 +100,9 @@ show_paths("momentum", {"SGD": sgd_path, "momentum": momentum_path})
 #
 # Adam gives each weight a step size of its own. It keeps a running mean of the gradient, as
 # momentum does, and divides by the gradient's typical size, the root of a running mean of
-# squares. Both means start at zero, so they are scaled up during the early steps.
+# squares. A **running mean** keeps a fraction β (beta) of itself at each step, and takes the rest
+# from the new value. It starts at zero, so after t steps it has only 1 − βᵗ of its proper size.
+# Dividing by that is the **bias correction**. A tiny `eps` keeps Adam from dividing by zero.
 #
 # **Predict.** One weight's gradient is 10 times the size of the other's. How will their first
 # steps compare?
@@ -177,6 +179,22 @@ show(mg.draw_rows(both, common, common), "rows")
 # The last row has never been looked up, so it has nothing to coast on, and even Adam leaves it
 # alone.
 #
+# ## Weight decay
+#
+# Large weights let a model fit every quirk of its examples. **Weight decay** pushes back, by
+# shrinking every weight a little at each step. **AdamW** is Adam with that added: before Adam's own
+# step, it multiplies the weights by `1 - lr * weight_decay`.
+#
+# **Predict.** Does AdamW leave the last row alone too?
+
+# %%
+table = mg.Variable([1.0, 1.0, 1.0])
+mg.optim.AdamW(0.1, weight_decay=0.5).apply_gradients([(both, table)])
+print("after AdamW:", table.numpy().round(2))
+
+# %% [markdown]
+# No, it shrinks to 0.95. Decay needs no gradient, so it moves every row.
+#
 # ## Try it
 #
 # - Give `sgd` a rate of 0.041, and watch it climb the walls.
@@ -187,6 +205,6 @@ show(mg.draw_rows(both, common, common), "rows")
 # Do `build_momentum`, `build_adam` and `predict_adam_rows`.
 #
 # Write the exercises into a folder once, with `minigrad exercises start lab`. Then edit a file
-# and check it:
+# and check it. Each command goes in a terminal, or in a notebook's cell by itself:
 #
 #     minigrad exercises check lab build_momentum

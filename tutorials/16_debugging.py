@@ -107,8 +107,9 @@ print("slope of 5 * cube(x):", mg.grad(lambda x: 5 * cube(x))(2.0))
 # The second slope should be 60. The rule forgets to multiply by the upstream gradient `g`, and
 # the first test couldn't tell, because there `g` was 1.
 #
-# `gradcheck` compares a rule with the central differences of lesson 1. It sends random upstream
-# gradients, so this bug has nowhere to hide.
+# **`gradcheck`** compares a rule with the central differences of lesson 1. It picks an upstream
+# gradient `g`, and nudges each input in turn to find the slopes of `(cube(x) * g).sum()`. Those
+# should be what the rule returns. Its `g` is random, so this bug has nowhere to hide.
 
 # %%
 samples = np.array([-1.5, 0.5, 2.0])
@@ -140,6 +141,6 @@ print("\nthe mended rule passes:", mg.gradcheck(mended, samples))
 # Do `build_gradient_checker`.
 #
 # Write the exercises into a folder once, with `minigrad exercises start lab`. Then edit a file
-# and check it:
+# and check it. Each command goes in a terminal, or in a notebook's cell by itself:
 #
 #     minigrad exercises check lab build_gradient_checker

@@ -5,7 +5,7 @@
 #
 # A backward pass is only more arithmetic: multiplications and additions. If we record that
 # arithmetic too, we can go backward through it like anything else. The result is the slope of the
-# slope, which says how sharply a function bends.
+# slope, or **second derivative**, which says how sharply a function bends.
 
 # %%
 import numpy as np
@@ -18,7 +18,7 @@ narrate()  # in a terminal, this prints the text along with the results
 # %% [markdown]
 # ## Record the backward pass
 #
-# `create_graph=True` asks for that recording. The gradient then comes back with a graph of its
+# **`create_graph=True`** asks for that recording. The gradient then comes back with a graph of its
 # own.
 #
 # **Predict.** For y = x³ at x = 5, the slope is 3x², or 75. What is the slope of that slope?
@@ -63,11 +63,17 @@ show(axes, "tanh")
 #
 # ## What the bend is good for
 #
-# With several weights, the second derivatives form a table called the **Hessian**. Here is the
-# narrow valley of lesson 12. Newton's method divides the gradient by the Hessian, so it steps
-# boldly where the loss is gentle and carefully where it bends sharply.
+# At the bottom of a bowl the slope is zero. The bend says how fast the slope changes as you move,
+# so it says how far away that is: step back by the slope divided by the bend. This is Newton's
+# method. It steps boldly where the loss is gentle, and carefully where it bends sharply.
 #
-# **Predict.** SGD had not reached the bottom after 50 steps. How many will Newton's method need?
+# With several weights, each one's slope changes with every other. That table is the Jacobian of
+# the gradient, called the **Hessian**. A step changes the gradient by `hessian @ step`, and we want
+# that to equal the whole gradient, so that stepping back leaves none. `np.linalg.solve` finds that
+# step, as dividing did for one weight.
+#
+# **Predict.** In the narrow valley of lesson 12, SGD had not reached the bottom after 50 steps. How
+# many will Newton's method need?
 
 
 # %%
@@ -142,6 +148,6 @@ print("mg.jvp, for a:", along_a)
 # Do `build_second_derivative`.
 #
 # Write the exercises into a folder once, with `minigrad exercises start lab`. Then edit a file
-# and check it:
+# and check it. Each command goes in a terminal, or in a notebook's cell by itself:
 #
 #     minigrad exercises check lab build_second_derivative

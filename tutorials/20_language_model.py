@@ -23,9 +23,9 @@ narrate()  # in a terminal, this prints the text along with the results
 # versions of Python, so your numbers may differ a little from anyone else's.
 #
 # We keep a vocabulary of 600 entries, the last of which stands for every rarer word. An example
-# is 2 words in a row, and its label is the word that comes next. We set the last tenth aside, to
-# test on text that the model has not seen. The help pages repeat themselves, so we drop repeated
-# lines first.
+# is 2 words in a row, its **context**, and its label is the word that comes next. Sliding a window
+# along the text, a word at a time, gives all of them. We set the last tenth aside, to test on text
+# that the model has not seen. The help pages repeat themselves, so we drop repeated lines first.
 
 # %%
 lines = dict.fromkeys(datasets.text().splitlines())
@@ -39,11 +39,10 @@ print(f"{len(training):,} examples, such as", [vocabulary[i] for i in training[0
 # %% [markdown]
 # ## The model
 #
-# Look up a row for each of the two words, lay the rows side by side, and pass them through a
-# two-layer network like that of lesson 5. Out comes a score for every word in the vocabulary.
-#
-# The loss is the **cross-entropy**. It turns the scores into probabilities, and takes minus the
-# log of the probability given to the right word. Think of it as surprise.
+# `nn.Embedding` is a module that holds a table, and gathers a row for each of the two words, as in
+# lesson 11. `nn.Flatten` lays the rows side by side. Then comes a two-layer network like that of
+# lesson 14, and out of it a score for every word in the vocabulary. The loss is the cross-entropy
+# of lesson 13.
 #
 # **Predict.** An untrained model gives every word about the same chance. Roughly what is its
 # loss?
@@ -140,7 +139,8 @@ show(axes, "learning")
 # still on its training text: it has memorized some of that, and the unseen pages are about other
 # topics. A training loss flatters a model, which is why we set some text aside.
 #
-# To make it write, draw a word by its probability, append it, and repeat.
+# To make it write, draw a word by its probability, append it, and repeat. Dividing the scores by a
+# number below one spreads them apart, so that the likelier words come up more often.
 
 # %%
 rng, written = np.random.default_rng(0), list(training[0, :2])
@@ -257,9 +257,9 @@ for name, result in results.items():
 #
 # ## Exercises
 #
-# Do `rule_cross_entropy`.
+# Do `build_examples`.
 #
 # Write the exercises into a folder once, with `minigrad exercises start lab`. Then edit a file
-# and check it:
+# and check it. Each command goes in a terminal, or in a notebook's cell by itself:
 #
-#     minigrad exercises check lab rule_cross_entropy
+#     minigrad exercises check lab build_examples

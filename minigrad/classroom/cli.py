@@ -126,7 +126,7 @@ def _list(arguments: Namespace) -> None:
     exercises = handout.read(arguments.folder or Path()).exercises
     width = max(map(len, exercises))
     for exercise in exercises.values():
-        print(f"{exercise.name:{width}}  {exercise.lesson:21}  {exercise.title}")
+        print(f"{exercise.name:{width}}  {exercise.lesson:22}  {exercise.title}")
 
 
 def _check(arguments: Namespace) -> int:

@@ -151,6 +151,39 @@ def sparse(function: Any, indices: Any, values: Any, limit: float) -> Any:
     return function(mg.IndexedSlices(values, indices, shape), limit)
 
 
+def _rule_of(f: str, x: Any) -> Any:
+    """The backward rule of `f` at `x`. A complex nudge has no rounding error."""
+    slopes = np.array([FUNCTIONS[f](z).imag for z in x + 1e-30j * np.eye(len(x))]) * 1e30
+    return partial(np.matmul, slopes)
+
+
+def with_rule(function: Any, f: str, x: Any) -> Any:
+    return function(_rule_of(f, x), len(FUNCTIONS[f](x)))
+
+
+def module(kind: Any, weight: Any, bias: Any, x: Any) -> list[Any]:
+    """A student's module's output, and the gradients of its sum for the weight and the bias."""
+    model = kind(weight, bias)
+    if len(found := sorted(model.parameters(), key=lambda w: -w.ndim)) != 2:
+        raise Missed(m.NOT_PARAMETER)
+    if (output := model(mg.tensor(x))) is None:
+        raise Missed(m.NO_RESULT)
+    if getattr(output, "requires_grad", False):
+        output.sum().backward()
+    if any(w.grad is None for w in found):
+        raise Missed(m.PARAMETER_UNUSED)
+    return [output, *[w.grad for w in found]]
+
+
+def updates(kind: Any, parameters: Any, gradients: Any, lr: float) -> Any:
+    """The parameters, one in each row, after a student's `Optimizer` has taken its steps."""
+    variables = [mg.Variable(w) for w in parameters]
+    optimizer = kind(variables, lr=lr)
+    for step in gradients:
+        optimizer.apply(list(step))
+    return np.array([w.numpy() for w in variables])
+
+
 def two_rules(checker: Any, f: str, x: Any, the_wrong_rule: str) -> dict[str, Any]:
     """A checker's verdicts on a right rule and on a wrong one, in an order that varies."""
     start, nudges = x.copy(), []
@@ -160,8 +193,7 @@ def two_rules(checker: Any, f: str, x: Any, the_wrong_rule: str) -> dict[str, An
         return FUNCTIONS[f](x)
 
     def claim(bug: Any, g: Any, x: Any) -> Any:
-        slopes = np.array([FUNCTIONS[f](z).imag for z in x + 1e-30j * np.eye(len(x))]) * 1e30
-        return bug(slopes.__matmul__, np.asarray(g))  # a complex nudge has no rounding error
+        return bug(_rule_of(f, x), np.asarray(g))
 
     bugs = [("right", lambda rule, g: rule(g)), ("wrong", BUGS[the_wrong_rule])]
     verdicts = {

@@ -345,7 +345,7 @@ SHARES_SWAPPED = Mistake(
     "β and 1 − β swapped", "A running mean keeps the fraction β of itself. The new value gets less."
 )
 BETAS_SWAPPED = Mistake("Wrong β", "`beta1` belongs to the gradient, and `beta2` to its square.")
-NO_ROOT = Mistake("Square root left out", "The second mean is of squares, so divide by its root.")
+NO_ROOT = Mistake("Square root left out", "You kept squares, so divide by the root of that.")
 NOT_SQUARED = Mistake("Gradient not squared", "The second mean is of g times itself.")
 FIRST_MEAN = Mistake("Wrong once beta1 is above 0", "Check the first mean, and each use of beta1.")
 SECOND_MEAN = Mistake(
@@ -364,7 +364,7 @@ CORRECTION_KEPT = Mistake(
     "The running means stay uncorrected. A corrected one serves for one step.",
 )
 EPSILON = Mistake(
-    "Epsilon misplaced", "It is added last in the divisor: after the correction and after the root."
+    "Epsilon misplaced", "It is added last in the divisor: after any correction and after the root."
 )
 
 # Checking, and second derivatives.
@@ -397,6 +397,23 @@ NONE_IS_ZERO = Mistake(
     "None not read as zero",
     "A straight line's slope does not depend on x, so minigrad has no gradient to give for it.",
 )
+
+# Networks.
+ROWS_ADDED = Mistake("Rows added together", "For one output's slopes, g must be zero for the rest.")
+NOT_PARAMETER = Mistake("Weight not found", "Store each one on `self`, as an `nn.Parameter`.")
+PARAMETER_UNUSED = Mistake("Weight got no gradient", "`forward` must use the parameter itself.")
+WRONG_OUTPUT = Mistake("Wrong formula", "Compare `forward` with the task, one op at a time.")
+SHARED_TWICE = Mistake("Shared layer counted twice", "Two names for one layer add no weights.")
+CONSTANT_COUNTED = Mistake("Constant counted", "What needs no gradient is left out.")
+PART_MISSED = Mistake("Parameters overlooked", "Biases count, and so do modules inside modules.")
+ONE_LAYER = Mistake("One layer only", "That is one layer's slope. Each layer scales it again.")
+NOT_CENTRED = Mistake("Mean not subtracted", "Both the values and their variance need it gone.")
+EPS_IN_ROOT = Mistake("eps not under the root", "It is added to the variance, before the root.")
+LEAF_RECORDED = Mistake("Leaf counted as a record", "Only an op leaves a record.")
+SHARED_STATE = Mistake("State shared", "`self` serves every parameter. `state` is this one's own.")
+WRONG_SQUARES = Mistake("Wrong total of squares", "Add each new square, whole, before you step.")
+LABEL_LEAKED = Mistake("Label inside its context", "The label is the word after the context.")
+WRONG_WINDOWS = Mistake("Wrong examples", "Each word with enough words before it is a label, once.")
 
 # A student's own engine.
 EARLIER_STAGE = Mistake("An earlier stage is wrong", "This stage runs on it, so mend that first.")

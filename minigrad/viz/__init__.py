@@ -18,9 +18,10 @@ from minigrad.viz.loops import LoopPage
 from minigrad.viz.paths import draw_paths
 from minigrad.viz.replaying import Replay, replay
 from minigrad.viz.rows import RowsPicture, draw_rows
+from minigrad.viz.steps import Step
 
 __all__ = [
-    "Drawing", "Explanation", "History", "LoopPage", "Replay", "RowsPicture",
+    "Drawing", "Explanation", "History", "LoopPage", "Replay", "RowsPicture", "Step",
     "draw", "draw_paths", "draw_rows", "explain", "history", "replay",
 ]  # fmt: skip
 

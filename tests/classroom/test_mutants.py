@@ -32,6 +32,9 @@ SAME_MEANING = {
     ],
     "build_second_derivative": ["0.0 if curvature is None else curvature"],
     "rule_cross_entropy": LENGTHS,
+    "build_jacobian": ["return [rule(g) for"],
+    "build_module": ["pass", "super()"],  # minigrad's Module needs no `super().__init__()`
+    "build_examples": ["return (contexts, "],
     "engine_2_rules": ["g.ndim != len(shape)", "out.value != 0"],
     "engine_4_styles": ["target.time <= self.end"],
     "engine_6_optimizer": ["dense = g", "self.velocity[p] + g"],  # an array plus Rows is dense

@@ -1,9 +1,6 @@
-"""What lessons 1 to 5 say is what their code does."""
+"""What lessons 1 to 6 say is what their code does."""
 
-import ast
 import math
-import re
-from pathlib import Path
 
 import numpy as np
 from pytest import approx
@@ -101,11 +98,10 @@ def test_build_an_engine():
         v.backward(v.neuron(v.my_w, v.my_b))
         says("a second time", v.my_w.grad == approx(2 * ours[0]))
 
-        places = re.findall(r"\| `(\w+)` \| `([\w/.]+)` \|", lesson.prose)
-        assert len(places) == 9
-        for name, file in places:
-            source = ast.parse(Path(mg.__path__[0], file).read_text("utf-8"))
-            assert name in [getattr(node, "name", None) for node in source.body]
+        mine, real = v.Tensor(0.5), mg.tensor(0.5, requires_grad=True)
+        v.backward(1 + 3.0 * mine * 2 + mine)
+        (1 + 3.0 * real * 2 + real).backward()
+        says("If `a` is a plain number", mine.grad == real.grad.item())
 
 
 def test_broadcasting():
@@ -115,22 +111,53 @@ def test_broadcasting():
         says(f"has shape {v.shifted.shape}, and each of its elements has a slope of {slope:g}.")
         says("It is [{:g}, {:g}, {:g}].".format(*v.bias.grad.tolist()))
 
-        column = v.x.numpy()[:, 0]
-        says("The top weight multiplies {:g}, {:g} and {:g}.".format(*column))
-        says("It is {:g} + {:g} + {:g} = {:g}.".format(*column, v.weights.grad[0, 0]))
-        says("to `weights` is `x.T @ g`", v.weights.grad.tolist() == (v.x.T @ v.g).tolist())
-        says("to `x` is `g @ weights.T`", v.x.grad.tolist() == (v.g @ v.weights.T).tolist())
+        says("weigh the two means by {:g} and {:g}.".format(*v.g))
+        (top,), (bottom,) = map(set, v.table.grad.tolist())
+        says(f"The top row is all {top:g}, and the bottom row all {bottom:g}.")
+        says("By hand,", lesson.printed("by hand") == v.table.grad.numpy().ravel().tolist())
 
-        says(f"The hidden layer has shape {v.hidden.shape}.")
-        (summed,) = [step for step in lesson.pictures["network"] if "broadcast" in str(step)]
-        says("on the way to the bias `b1`", "back to b1" in str(summed))
-        says(f"broadcast over the {len(v.inputs)} examples")
-        says("The outputs round to {}, {}, {}, {}.".format(*map(round, lesson.printed("outputs"))))
-        assert v.losses[-1] < 1e-4
+        says("The points lie on y = 2x + 1.", all(v.y == 2 * v.x + 1))
+        says("It ends at {:g}, and `b` at {:g}.".format(*lesson.printed("w =")))
 
         in_a_column = lesson.edited("[10.0, 20.0, 30.0]", "[[10.0], [20.0]]").variables
         says("a column, `[[10.0], [20.0]]`", in_a_column.bias.grad.tolist() == [[3], [3]])
+        level = lesson.edited("guesses - y", "guesses - y[:, None]").printed("w =")
+        says("Broadcasting raises no error", level == approx([0, v.y.mean()], abs=0.01))
+
+
+def test_matrix_products():
+    with reading("06_matrix_products") as (lesson, v):
+        says, row, g = lesson.says, v.weights[0], v.g[0]
+        says("`x[0, 0]` fans out to three outputs", len(row) == 3)
+        says("by way of the weights {:g}, {:g} and {:g}.".format(*row))
+        says(
+            "upstream gradients of {:g}, {:g} and {:g}. What is the gradient of `x[0, 0]`?".format(
+                *g
+            )
+        )
+        terms = " + ".join(f"{a:g} × {b:g}" for a, b in zip(g, row))
+        says(f"It is {terms} = {lesson.printed('x.grad')[0]:g}.")
+        says("the same loop as forward", lesson.printed("for x") == lesson.printed("x.grad"))
+        assert lesson.printed("for weights") == lesson.printed("weights.grad")
+        says("`x` gets `g @ weights.T`", (v.for_x == v.g @ v.weights.T).all())
+        says("`weights` gets `x.T @ g`", (v.for_weights == v.x.T @ v.g).all())
+
+        table = mg.jacobian(lambda x: x @ v.weights)(v.x[0])
+        says("the Jacobian is `weights.T`", (table == v.weights.T).all())
+        says("any local rule comes to `g @ jacobian`", all(g @ table == v.for_x[0]))
+        says(f"each of {len(v.point)} numbers separately. How many of the {v.jacobian.size} slopes")
+        says(
+            f"Only the {lesson.printed('not zero')[0]:g} on the diagonal",
+            v.jacobian.diagonal().all(),
+        )
+        says("a `g` that is 1 for one output", all(np.eye(3)[1] @ table == table[1]))
+
+        says(f"The hidden layer has shape {v.hidden.shape}.")
+        says(f"{v.hidden.shape} to `hidden`, and {v.W2.shape} to `W2`")
+        says("The outputs round to {}, {}, {}, {}.".format(*map(round, lesson.printed("outputs"))))
+        assert v.losses[-1] < 1e-4
+
+        totals = lesson.edited("jacobian(np.tanh)", "jacobian(np.cumsum)").variables.jacobian
+        says("the Jacobian of `np.cumsum`", (totals == np.tri(8)).all())
         linear = lesson.edited("mg.tanh(inputs @ W1 + b1) @ W2", "(inputs @ W1 + b1) @ W2")
         says("Why can't the network learn now?", linear.variables.losses[-1] == approx(0.25))
-        flat = lesson.edited("[[0.0], [1.0], [1.0], [0.0]]", "[0.0, 1.0, 1.0, 0.0]")
-        says("Broadcasting raises no error", flat.printed("outputs") == approx([0.5] * 4, abs=0.05))

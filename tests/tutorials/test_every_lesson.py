@@ -20,6 +20,7 @@ def pictures_in(source):
 
 
 def test_the_lessons_are_numbered_and_listed():
+    assert [int(name[:2]) for name in SOURCES] == list(range(1, 21))
     listing = (Path(__file__).parents[2] / "tutorials/README.md").read_text("utf-8")
     assert re.findall(r"\]\((\d\d_\w+)\.py\)", listing) == list(SOURCES)
 
@@ -29,7 +30,7 @@ def test_it_asks_a_question_calls_for_predictions_and_ends_with_work(source):
     prose = prose_of(source)
     assert re.match(rf"# {int(source.name[:2])}\. .*\n\n\*\*[^*]+\?\*\*\n", prose)
     assert re.findall(r"^## (.*)", prose, re.MULTILINE)[-2:] == ["Try it", "Exercises"]
-    assert all(1 <= int(n) <= 20 for n in re.findall(r"[Ll]esson (\d+)", prose))
+    assert all(1 <= int(n) <= len(SOURCES) for n in re.findall(r"[Ll]esson (\d+)", prose))
     assert "**Predict.**" in prose
     assert pictures_in(source)
     assert max(len(text.splitlines()) for text, code in lessons.cells(source) if code) <= 22
@@ -78,3 +79,18 @@ def test_as_a_notebook_it_shows_its_pictures_and_writes_nothing(source, tmp_path
     assert all({"image/svg+xml", "text/html"} & set(data) for data in shown)
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_lessons_commands_work_when_pasted_into_its_notebook(tmp_path):
+    nbclient = pytest.importorskip("nbclient")
+    from nbformat.v4 import new_code_cell
+
+    source = SOURCES["01_slopes"]
+    book, commands = (
+        lessons.notebook(source),
+        re.findall(r"minigrad exercises[\w ]+", prose_of(source)),
+    )
+    book.cells = [book.cells[1], *map(new_code_cell, commands)]
+    nbclient.execute(book, cwd=tmp_path)
+    assert (tmp_path / "lab/build_slope.py").exists()
+    assert "build_slope: not started" in "".join(output.text for output in book.cells[-1].outputs)

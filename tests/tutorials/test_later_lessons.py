@@ -1,6 +1,10 @@
-"""What lessons 12 to 14 say is what their code does."""
+"""What lessons 16 to 20 say is what their code does."""
 
+import ast
+import inspect
 import math
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -82,6 +86,54 @@ def test_second_derivatives():
         says("`mg.jvp` answers the same question", v.along_a == slopes[0])
         with pytest.raises(mg.MinigradError):
             lesson.edited(", create_graph=True", "")
+
+
+def test_reading_the_core():
+    with reading("18_reading_the_core") as (lesson, v):
+        says, order = lesson.says, v.plan.order
+        says(
+            "Four records, with five edges.", len(order) == 4, sum(len(r.edges) for r in order) == 5
+        )
+        for word in re.findall(r"\| `(\w+)` \| [^`]", lesson.prose):
+            assert re.search(rf"\b_?{word}\b", inspect.getsource(v.sweep)), word
+        places = re.findall(r"\| `(\w+)` \| `([\w/.]+)` \|", lesson.prose)
+        assert len(places) == 4
+        for name, file in places:
+            source = ast.parse(Path(mg.__path__[0], file).read_text("utf-8"))
+            assert name in [getattr(node, "name", None) for node in source.body]
+
+        one, other = map(float, re.findall(r"fitted to (\d\S*)", lesson.output))
+        says(f"They become {one:g} and {other:g}, and add up to {v.found[v.w]:g}.")
+        says("`w.grad` is still `None`", "w.grad: None" in lesson.output)
+        path = lesson.pictures["paths"].axes[0].lines[1].get_xydata()
+        says(
+            "drops to the floor of lesson 12's valley",
+            abs(path[12:, 1]).max() < 0.1,
+            path[-1, 0] > -0.1,
+        )
+        says("Yes. The core announces", "StaleGradientWarning" in lesson.output)
+        both = lesson.edited("[1.0, 3.0]", "[1.0, 3.0], requires_grad=True").variables
+        says("Predict the records and edges", len(both.plan.order) == 5)
+
+
+def test_compile():
+    with reading("19_compile") as (lesson, v):
+        says, source = lesson.says, v.compiled.source
+        says("Fan-out is the `+=`", source.count("grad_w +=") == 1)
+        says("undone by `.sum(axis=0)`", ".sum(axis=0)" in source)
+        says("It reuses `hidden`", "hidden" in source.partition("# Backward")[2])
+        (slope,) = {lesson.printed(way)[0] for way in ("NumPy alone", "compiled:", "eager:")}
+        says("It really does stand alone", "minigrad" not in source, slope == approx(v.slope))
+
+        first = lesson.output.partition("(Python is running)")[2].partition("(Python")[0]
+        says("None of them, as written", "print" not in first, "for _" not in first)
+        says("The test at its top", "if not w > 0" in first)
+        calls = re.findall(r"(running\)\n)?slope at (\S+): (\S+)", lesson.output)
+        assert [float(slope) for *_, slope in calls] == [3, 12, 27, 1]
+        says("The slope of 1 is right", "branch" in v.cube.why)
+        says("Python also ran for the first", [bool(ran) for ran, *_ in calls] == [1, 0, 0, 1])
+        with pytest.raises(mg.MinigradError, match="takes the numbers out"):
+            lesson.edited("hidden * w", "hidden * w.item()")
 
 
 def test_language_model():

@@ -1,4 +1,4 @@
-"""What lessons 6 to 11 say is what their code does."""
+"""What lessons 7 to 12 say is what their code does."""
 
 import numpy as np
 import pytest
@@ -43,6 +43,10 @@ def test_zero_grad():
             "which clearing first throws away",
             dirty.clears_first == v.clears_first != dirty.clears_last,
         )
+
+        assert v.train("zero_grad(), backward(), step()", 3) == v.clears_first
+        with pytest.raises(ValueError, match="backwards"):
+            v.train("zero_grad backwards step", 3)
 
         doubled = v.train("zero_grad backward backward step", 3)
         says(
@@ -166,7 +170,9 @@ def test_sparse_gradients():
         says(
             "SGD moves only the rows that were looked up", list(moved["SGD"].nonzero()[0]) == [0, 3]
         )
-        says("Adam moves all of them", moved["Adam"].all())
+        says("Adam also moves the others", moved["Adam"].all())
+        fresh = mg.draw_rows(v.gradient, warm=False).moved["Adam"]
+        says("moves only the same rows as SGD", list(fresh.nonzero()[0]) == [0, 3])
 
         last = lesson.edited("[3, 0, 3]", "[4, -1]").variables.gradient
         says("ask for rows `[4, -1]`", last.to_dense().tolist() == [[0, 0]] * 4 + [[2, 2]])
@@ -208,6 +214,13 @@ def test_optimizers():
         says("so the row coasts on", eager.all())
         says("its path is a staircase", list(lazy) == [t % 5 == 0 for t in range(50)])
         says("even Adam leaves it alone", not lesson.pictures["rows"].moved["Adam"][-1].any())
+
+        says("it has only 1 − βᵗ of its proper size", "(1 - 0.9**t)")
+        says(
+            "multiplies the weights by `1 - lr * weight_decay`",
+            v.table[2].item() == approx(1 - 0.1 * 0.5),
+        )
+        says(f"No, it shrinks to {v.table[2]:g}.")
 
         flat = lesson.edited("** 2) / 2", "** 2) / 2000").variables
         same = [

@@ -10,6 +10,7 @@ To add one, put `@exercise` on a function that yields its cases, and its solutio
 from minigrad.classroom.catalogue import (
     calculus,
     loops,
+    networks,
     optimizers,
     predictions,
     project,
@@ -21,6 +22,6 @@ from minigrad.classroom.exercise import Exercise
 PROJECT = project.LESSON
 """It stands where a lesson's name does. Its stages are set only when asked for."""
 
-_MODULES = [calculus, rules, sparse, optimizers, predictions, loops, project]
+_MODULES = [networks, rules, calculus, sparse, optimizers, predictions, loops, project]
 _FOUND = [e for module in _MODULES for e in vars(module).values() if isinstance(e, Exercise)]
 EXERCISES = {exercise.name: exercise for exercise in sorted(_FOUND, key=lambda e: e.lesson)}

@@ -1,6 +1,7 @@
 """Build the tools of differentiation: slopes, the reverse sweep, a checker, second derivatives."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -10,7 +11,7 @@ from numpy.random import Generator
 import minigrad as mg
 from minigrad.classroom import drivers
 from minigrad.classroom import mistakes as m
-from minigrad.classroom.cases import blanks, exercise, numbers
+from minigrad.classroom.cases import blanks, exercise, numbers, vjp
 from minigrad.classroom.catalogue.rules import starter
 from minigrad.classroom.drivers import FUNCTIONS
 from minigrad.classroom.exercise import Case
@@ -172,3 +173,58 @@ def build_second_derivative(rng: Generator) -> Iterator[Case]:
         wrong += [(m.STALE, first + second), (m.WRONG_POINT, float(slope(first)))]
         yield Case({"f": f, "x": x}, second, wrong)
     yield Case({"f": "3 * x", "x": numbers(rng)}, 0.0, [(m.NONE_IS_ZERO, None)], m.NONE_IS_ZERO)
+
+
+@exercise(
+    "06_matrix_products",
+    "A Jacobian from a backward rule",
+    starter("jacobian(rule, outputs)", "the Jacobian"),
+    "rule(g) is g @ jacobian. Which g makes that the first row, and nothing else?",
+    "Call the rule once for each output. The rows of np.eye(outputs) are one-hot.",
+    driver=drivers.with_rule,
+)
+def build_jacobian(rng: Generator) -> Iterator[Case]:
+    """A function `f` has turned a vector `x` into a vector of `outputs` numbers. You are given only
+    its backward rule there: `rule(g)` turns an upstream gradient into the gradient for `x`.
+    Find the Jacobian, with a row for each output. Use NumPy only.
+    """
+    for f, size in [("sin(x[1:])", 3), ("cumsum(x)", 2), ("sin(x[1:])", 4), ("cumsum(x)", 4)]:
+        right = np.asarray(mg.jacobian(FUNCTIONS[f])(x := numbers(rng, size)))
+        total, so_far = right.sum(0), right.cumsum(0)
+        added = total, np.diag(total), total + 0 * right, so_far
+        yield Case({"f": f, "x": x}, right, [(m.ROWS_ADDED, value) for value in added])
+
+
+@exercise(
+    "19_compile",
+    "Compile a function by hand",
+    starter("value_and_grad(w, x)", "(loss, grad_w)"),
+    "Write the forward lines, and keep `hidden`. Then take the ops from the last to the first.",
+    "`w` reaches the loss by two roads. The mean is over every element of `hidden`.",
+    "Print the `source` that mg.compile writes for it, and find where yours departs from that.",
+    parts=["loss", "grad_w"],
+)
+def build_value_and_grad(rng: Generator) -> Iterator[Case]:
+    """Write out the tape of these lines, forward and then backward, for two matrices:
+
+        hidden = np.tanh(x @ w)
+        loss = (hidden**2).mean() + (w**2).sum()
+
+    Use NumPy only, and change neither argument.
+    """
+    for rows, inner, columns in [(2, 1, 1), (2, 2, 2), (1, 2, 3), (4, 3, 2)]:
+        w, x = numbers(rng, inner, columns) / 5, numbers(rng, rows, inner) / 2
+        hidden = np.tanh(x @ w)
+        fit, road = mg.value_and_grad(lambda w, x: mg.mean(mg.tanh(x @ w) ** 2))(w, x)
+        size, other = mg.value_and_grad(lambda w: mg.sum(w**2))(w)
+        (unbent,) = vjp(partial(np.matmul, x), hidden / hidden.size, w)
+        wrong = [
+            (m.OVERWRITTEN, road),
+            (m.OVERWRITTEN, other),
+            (m.SLOPE_IGNORED, 2 * unbent + other),
+        ]
+        wrong += [(m.MISSING_SCALE, road * hidden.size + other)]
+        wrong += [(m.WRONG_COUNT, road * n + other) for n in (rows, columns) if n < hidden.size]
+        wrong += [(m.WRONG_SLOPE, value) for value in (road / 2 + other, road + other / 2)]
+        loss = float(fit + size)
+        yield Case({"w": w, "x": x}, (loss, road + other), [(why, (loss, g)) for why, g in wrong])

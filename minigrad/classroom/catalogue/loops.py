@@ -26,8 +26,9 @@ _MODEL = """
 """
 _CHECKS = """
         The checks make `w` and `b` tensors that require gradients, and `optimizer` an SGD over
-        them with the `lr` and `momentum` shown. Each batch is a pair (x, y). They look at `w` and
-        `b` afterwards, so `train` returns nothing."""
+        them with the `lr` and `momentum` shown. (Momentum is in lesson 12. The optimizer sees to
+        it.) Each batch is a pair (x, y). The checks look at `w` and `b` afterwards, so `train`
+        returns nothing."""
 _loop = partial(exercise, notes=_CHECKS, tolerance=1e-6, driver=drivers.train)
 
 _gradient = mg.grad(lambda line, x, y: mg.mean((line[0] * x + line[1] - y) ** 2))

@@ -202,3 +202,36 @@ def build_adam(rng: Generator) -> Iterator[Case]:
             wrong = _wrong_adams(g, (beta1, beta2), eps)
             case = _stepping_case(w, g, settings, ours, wrong, probes)
         yield case
+
+
+@exercise(
+    "18_reading_the_core",
+    "An optimizer of your own: Adagrad",
+    "import numpy as np\n\nimport minigrad as mg\n\n\nclass Adagrad(mg.optim.Optimizer):\n"
+    + blanks("update(self, w, g, state)", result="the new weights"),
+    "With a gradient of 1 each time, the steps are lr, lr / √2, lr / √3 and so on.",
+    "`update` is called for each parameter in turn. Where can a total be kept for just this one?",
+    driver=drivers.updates,
+)
+def build_adagrad(rng: Generator) -> Iterator[Case]:
+    """For each weight, Adagrad keeps the total of the squares of all its gradients, this one
+    included. The weight moves against its gradient, times `self.lr`, and divided by the root of
+    that total. Add 1e-10 to the root, since it may be zero.
+
+    The checks make a parameter of each row of `parameters`, take a step with each of their
+    `gradients`, and show the parameters at the end.
+    """
+    for count, rows, lr in [(1, 1, 0.1), (2, 1, 0.3), (1, 2, 0.2), (4, 3, 0.4)]:
+        w, g = numbers(rng, rows, 2), numbers(rng, count, rows, 2)
+        squares = np.square(g)
+        total, pooled = squares.cumsum(0), squares.reshape(-1, 2).cumsum(0).reshape(g.shape)
+        faded = _fading(squares.reshape(count, -1), 0.9).reshape(g.shape) / 10
+        totals = [(None, total), (m.FORGETFUL, squares), (m.SHARED_STATE, pooled)]
+        totals += [(m.NO_ROOT, total**2), (m.WRONG_SQUARES, faded), (m.WRONG_RATE, total * lr**2)]
+        (_, steps), *others = [(why, lr * g / np.sqrt(kept)) for why, kept in totals]
+        wrong: list[Any] = [(why, w - x.sum(0)) for why, x in [*others, (m.WRONG_SIGN, -steps)]]
+        wrong += [(m.RETURNS_STEP, steps[-1]), (m.RETURNS_STEP, -steps[-1])]
+        inputs = {"parameters": w, "gradients": g, "lr": lr}
+        yield Case(inputs, w - steps.sum(0), wrong, m.WRONG_SQUARES if count > 1 else None)
+    tiny = {"parameters": np.ones((1, 2)), "gradients": np.array([[[0, 1e-10]]]), "lr": 0.5}
+    yield Case(tiny, np.array([[1, 0.75]]), probes=m.EPSILON)

@@ -95,7 +95,7 @@ DIAMOND = _prediction(
 
 TWO_PASSES = _prediction(
     name="predict_two_passes",
-    lesson="07_zero_grad",
+    lesson="08_gradient_tape",
     title="What .grad holds after two passes",
     code="""
         w = mg.tensor(3.0, requires_grad=True)
@@ -204,5 +204,82 @@ ADAM_ROWS = _prediction(
         "A sparse gradient means the same as its dense form, with zeros in the other rows.",
         "Adam steps along a running mean of the gradients. Which rows have one that is not zero?",
         "lazy=True skips the rows that the gradient does not list. Weight decay needs no gradient.",
+    ],
+)
+
+PARAMETERS = _prediction(
+    name="predict_parameters",
+    lesson="14_modules",
+    title="What parameters() finds",
+    code="""
+        class Net(mg.nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.first = mg.nn.Linear(3, 3)
+                self.again = self.first
+                self.rest = mg.nn.Sequential(mg.nn.ReLU(), mg.nn.Linear(3, 2))
+                self.scale = np.ones(2)
+
+        sizes = [parameter.size for parameter in Net().parameters()]
+        tensors, numbers = len(sizes), sum(sizes)""",
+    ask="How many tensors does the optimizer get, and how many numbers are in them?",
+    questions={
+        "tensors": {m.SHARED_TWICE: [6, 7], m.CONSTANT_COUNTED: [5], m.PART_MISSED: [2, 3]},
+        "numbers": {m.SHARED_TWICE: [32, 34], m.CONSTANT_COUNTED: [22], m.PART_MISSED: [12, 15]},
+    },
+    hints=["A Linear holds a weight and a bias.", "Which attributes hold a tensor of their own?"],
+)
+
+DEPTH = _prediction(
+    name="predict_depth",
+    lesson="15_vanishing_gradients",
+    title="A gradient through many layers",
+    code="""
+        def slope_at_zero(layer, depth):
+            x = y = mg.tensor(0.0, requires_grad=True)
+            for _ in range(depth):
+                y = layer(y)
+            y.backward()
+            return x.grad.item()
+
+        small = slope_at_zero(lambda y: mg.tanh(0.5 * y), 3)
+        large = slope_at_zero(lambda y: mg.tanh(3 * y), 4)
+        sigmoid = slope_at_zero(lambda y: mg.sigmoid(2 * y) - 0.5, 4)
+        residual = slope_at_zero(lambda y: y + mg.tanh(0.5 * y), 2)""",
+    ask="What is each slope? Every layer here turns 0 into 0.",
+    questions={
+        "small": {m.ADDED_ALONG_PATH: [1.5], m.ONE_LAYER: [0.5], m.VALUE_FOR_GRADIENT: [0]},
+        "large": {m.ADDED_ALONG_PATH: [12], m.ONE_LAYER: [3], m.VALUE_FOR_GRADIENT: [0]},
+        "sigmoid": {m.ADDED_ALONG_PATH: [2], m.ONE_LAYER: [0.5], m.SLOPE_IGNORED: [16, 1 / 256]},
+        "residual": {m.ADDED_ALONG_PATH: [3], m.ONE_LAYER: [1.5], m.OVERWRITTEN: [0.25, 1]},
+    },
+    hints=[
+        "At 0, tanh has a slope of 1, and the sigmoid a slope of a quarter.",
+        "Find one layer's slope first. In the last case, y reaches the output by two roads.",
+    ],
+)
+
+RECORDS = _prediction(
+    name="predict_records",
+    lesson="18_reading_the_core",
+    title="The records behind a loss",
+    code="""
+        from minigrad.core.reverse import behind
+
+        w, b = mg.tensor(2.0, requires_grad=True), mg.tensor(1.0, requires_grad=True)
+        x = mg.tensor([1.0, 3.0])
+        loss = (w * w * x + mg.exp(x) + b).sum()
+
+        order = behind([loss._record]).order
+        records, edges = len(order), sum(len(record.edges) for record in order)""",
+    ask="How many records are there, and how many edges?",
+    questions={
+        "records": {m.CONSTANT_COUNTED: [6], m.LEAF_RECORDED: [7, 8, 9]},
+        "edges": {m.CONSTANT_COUNTED: [8, 9, 10], m.WRONG_TOTAL: [6, 5]},
+    },
+    hints=[
+        "List the ops in the order that Python runs them. Which have no input that depends on a "
+        "weight?",
+        "An edge stands for one input of one op. The same tensor can be two inputs.",
     ],
 )

@@ -152,7 +152,7 @@ def rule_mean(rng: Generator) -> Iterator[Case]:
 
 
 @rule(
-    "05_broadcasting",
+    "06_matrix_products",
     "The backward rule of a matrix product",
     starter("matmul_backward(g, a, b)", "(grad_a, grad_b)"),
     "out[i, j] is the sum over p of a[i, p] * b[p, j]. Which outputs does a[i, p] reach?",
@@ -184,7 +184,7 @@ def rule_matmul(rng: Generator) -> Iterator[Case]:
 
 
 @rule(
-    "20_language_model",
+    "13_softmax",
     "The backward rule of a stable cross-entropy",
     starter("cross_entropy_backward(g, logits, labels)", "grad_logits"),
     "Start with one row, and take its two terms one at a time.",

@@ -1,0 +1,5 @@
+"""What parameters() finds."""
+
+
+def predict():
+    return {"tensors": 4, "numbers": 20}

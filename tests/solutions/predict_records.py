@@ -1,0 +1,5 @@
+"""The records behind a loss."""
+
+
+def predict():
+    return {"records": 5, "edges": 7}
