@@ -15,22 +15,8 @@ from numpy import float32, float64, int32, int64
 from minigrad import autograd, functions, losses, nn, optim
 from minigrad.calculus import grad, hessian, jacobian, jvp, value_and_grad
 from minigrad.custom import primitive
-from minigrad.engine.creation import (
-    arange,
-    constant,
-    convert_to_tensor,
-    eye,
-    manual_seed,
-    ones,
-    rand,
-    randint,
-    randn,
-    randn_like,
-    randperm,
-    stop_gradient,
-    tensor,
-    zeros,
-)
+from minigrad.engine import creation as _creation
+from minigrad.engine.creation import *  # noqa: F403
 from minigrad.engine.modes import enable_grad, no_grad
 from minigrad.engine.pickling import restore as restore
 from minigrad.engine.sparse import IndexedSlices
@@ -56,14 +42,13 @@ __version__ = "0.1.0"
 
 __all__ = [
     "GradientAccumulator", "GradientTape", "IndexedSlices", "MinigradError", "Module",
-    "NaNGradientWarning", "StaleGradientWarning", "Tensor", "Variable", "add_n", "arange",
-    "autograd", "clip_by_global_norm", "clip_by_value", "constant", "convert_to_tensor", "draw",
-    "draw_paths", "draw_rows", "enable_grad", "explain", "eye", "flatten", "float32", "float64",
-    "grad", "gradcheck", "hessian", "history", "int32", "int64", "jacobian", "jvp", "losses",
-    "manual_seed", "nn", "no_grad", "one_hot", "ones", "optim", "primitive", "rand", "randint",
-    "randn", "randn_like", "randperm", "replay", "stop_gradient", "tensor", "value_and_grad",
-    "zeros",
+    "NaNGradientWarning", "StaleGradientWarning", "Tensor", "Variable", "add_n", "autograd",
+    "clip_by_global_norm", "clip_by_value", "draw", "draw_paths", "draw_rows", "enable_grad",
+    "explain", "flatten", "float32", "float64", "grad", "gradcheck", "hessian", "history", "int32",
+    "int64", "jacobian", "jvp", "losses", "nn", "no_grad", "one_hot", "optim", "primitive",
+    "replay", "value_and_grad",
 ]  # fmt: skip
+__all__ += _creation.__all__
 __all__ += functions.__all__
 
 # Left out of `__all__`, or `from minigrad import *` would replace Python's own.

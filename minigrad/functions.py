@@ -12,26 +12,8 @@ import numpy as np
 from minigrad.engine import gather as gathering
 from minigrad.engine.creation import convert_to_tensor, tensor
 from minigrad.engine.tensor import Tensor, apply
-from minigrad.ops import (
-    cumulative,
-    elementwise,
-    indexing,
-    joining,
-    neural,
-    no_gradient,
-    norms,
-    numerics,
-    ordering,
-    padding,
-    products,
-    reductions,
-    selecting,
-    shapes,
-    smooth,
-    statistics,
-    views,
-)
-from minigrad.ops import einsum as einsums
+from minigrad.ops import elementwise, indexing, joining, neural, no_gradient, products, smooth
+from minigrad.ops.dispatch import FUNCTIONS
 from minigrad.ops.op import Op
 
 P = ParamSpec("P")
@@ -96,50 +78,50 @@ subtract = _binary(elementwise.SUBTRACT, "`x - y`.")
 
 argmax = _of_tensor(no_gradient.argmax)
 argmin = _of_tensor(no_gradient.argmin)
-broadcast_to = _of_tensor(shapes.broadcast_to)
-cast = _of_tensor(elementwise.astype)
-clip = clamp = _of_tensor(elementwise.clip)
-concatenate = concat = cat = _of_tensor(shapes.concatenate, convert=False)
-cumsum = _of_tensor(cumulative.cumsum)
-diag = _of_tensor(selecting.diag)
-dot = _of_tensor(products.dot)
-einsum = _of_tensor(einsums.einsum, convert=False)
-expand_dims = _of_tensor(shapes.expand_dims)
-flip = _of_tensor(views.flip)
+broadcast_to = _of_tensor(FUNCTIONS[np.broadcast_to])
+cast = _of_tensor(FUNCTIONS[np.astype])
+clip = clamp = _of_tensor(FUNCTIONS[np.clip])
+concatenate = concat = cat = _of_tensor(FUNCTIONS[np.concatenate], convert=False)
+cumsum = _of_tensor(FUNCTIONS[np.cumsum])
+diag = _of_tensor(FUNCTIONS[np.diag])
+dot = _of_tensor(FUNCTIONS[np.dot])
+einsum = _of_tensor(FUNCTIONS[np.einsum], convert=False)
+expand_dims = _of_tensor(FUNCTIONS[np.expand_dims])
+flip = _of_tensor(FUNCTIONS[np.flip])
 full = _of_tensor(joining.full, convert=False)
 gather = _of_tensor(gathering.gather)
-linspace = _of_tensor(numerics.linspace, convert=False)
+linspace = _of_tensor(FUNCTIONS[np.linspace], convert=False)
 log_softmax = _of_tensor(neural.log_softmax)
 logsumexp = _of_tensor(neural.logsumexp)
-max = _of_tensor(reductions.max)
-mean = _of_tensor(reductions.mean)
-min = _of_tensor(reductions.min)
-moveaxis = _of_tensor(views.moveaxis)
-norm = _of_tensor(norms.norm)
-outer = _of_tensor(products.outer)
-pad = _of_tensor(padding.pad)
-prod = _of_tensor(cumulative.prod)
-repeat = _of_tensor(joining.repeat)
-reshape = _of_tensor(shapes.reshape)
-roll = _of_tensor(joining.roll)
+max = _of_tensor(FUNCTIONS[np.max])
+mean = _of_tensor(FUNCTIONS[np.mean])
+min = _of_tensor(FUNCTIONS[np.min])
+moveaxis = _of_tensor(FUNCTIONS[np.moveaxis])
+norm = _of_tensor(FUNCTIONS[np.linalg.norm])
+outer = _of_tensor(FUNCTIONS[np.outer])
+pad = _of_tensor(FUNCTIONS[np.pad])
+prod = _of_tensor(FUNCTIONS[np.prod])
+repeat = _of_tensor(FUNCTIONS[np.repeat])
+reshape = _of_tensor(FUNCTIONS[np.reshape])
+roll = _of_tensor(FUNCTIONS[np.roll])
 scatter_nd = _of_tensor(indexing.scatter_nd, convert=False)
 softmax = _of_tensor(neural.softmax)
-sort = _of_tensor(ordering.sort)
-squeeze = _of_tensor(shapes.squeeze)
-stack = _of_tensor(shapes.stack, convert=False)
-std = _of_tensor(statistics.std)
-sum = _of_tensor(reductions.sum)
-swapaxes = _of_tensor(shapes.swapaxes)
-take = _of_tensor(selecting.take)
-take_along_axis = _of_tensor(selecting.take_along_axis)
-tensordot = _of_tensor(products.tensordot)
-tile = _of_tensor(joining.tile)
-trace = _of_tensor(selecting.trace)
-transpose = _of_tensor(shapes.transpose)
-tril = _of_tensor(selecting.tril)
-triu = _of_tensor(selecting.triu)
-var = _of_tensor(statistics.var)
-where = _of_tensor(elementwise.where, convert=False)
+sort = _of_tensor(FUNCTIONS[np.sort])
+squeeze = _of_tensor(FUNCTIONS[np.squeeze])
+stack = _of_tensor(FUNCTIONS[np.stack], convert=False)
+std = _of_tensor(FUNCTIONS[np.std])
+sum = _of_tensor(FUNCTIONS[np.sum])
+swapaxes = _of_tensor(FUNCTIONS[np.swapaxes])
+take = _of_tensor(FUNCTIONS[np.take])
+take_along_axis = _of_tensor(FUNCTIONS[np.take_along_axis])
+tensordot = _of_tensor(FUNCTIONS[np.tensordot])
+tile = _of_tensor(FUNCTIONS[np.tile])
+trace = _of_tensor(FUNCTIONS[np.trace])
+transpose = _of_tensor(FUNCTIONS[np.transpose])
+tril = _of_tensor(FUNCTIONS[np.tril])
+triu = _of_tensor(FUNCTIONS[np.triu])
+var = _of_tensor(FUNCTIONS[np.var])
+where = _of_tensor(FUNCTIONS[np.where], convert=False)
 
 
 def reduce_sum(input_tensor: Any, axis: Any = None, keepdims: bool = False) -> Tensor:

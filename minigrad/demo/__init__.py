@@ -11,13 +11,8 @@ from minigrad.demo import accumulation, compiling, digits, embeddings, pictures
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--text", metavar="FILE", help="learn word embeddings from this text file")
-    parser.add_argument(
-        "--out",
-        metavar="DIR",
-        type=Path,
-        default=Path("minigrad-demo"),
-        help="the folder for the pictures (default: minigrad-demo)",
-    )
+    folder = "the folder for the pictures (default: %(default)s)"
+    parser.add_argument("--out", metavar="DIR", type=Path, default="minigrad-demo", help=folder)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -29,12 +24,12 @@ def run(arguments: argparse.Namespace) -> int:
     total = 2 * digits.STEPS + embeddings.STEPS
     with tqdm(total=total, desc="Training", unit=" steps", leave=False) as progress:
         classifier = digits.train(progress.update)
-        words = embeddings.train(corpus, progress.update)
-    sections = [classifier.report(), accumulation.report(), words.report(), compiling.report()]
+        words, word_losses = embeddings.train(corpus, progress.update)
+    sections = [classifier.report(), accumulation.report(), words, compiling.report()]
     for number, section in enumerate(sections, 1):
         print(f"{number}. {section}\n")
 
     print(f"Pictures are in {arguments.out.resolve()}")
-    for name, caption in pictures.save(arguments.out, classifier, words).items():
+    for name, caption in pictures.save(arguments.out, classifier, word_losses).items():
         print(f"   {name:<12} {caption}")
     return 0

@@ -4,7 +4,6 @@ Each word learns to tell the words that stand near it from words drawn at random
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -70,28 +69,8 @@ class SkipGram(nn.Module):
         return [int(other) for other in np.argsort(-similarity) if other != word][:count]
 
 
-@dataclass
-class Result:
-    corpus: Corpus
-    losses: list[float]
-    rows_touched: int
-    largest_difference: float
-    nearest: tuple[str, list[str]]
-
-    def report(self) -> str:
-        corpus, (word, similar) = self.corpus, self.nearest
-        sizes = " + ".join(map(str, MICRO_BATCHES))
-        return (
-            f"Word embeddings from {corpus.source}: {len(corpus.ids):,} words\n"
-            f"   Each step adds the sparse gradients of micro-batches of {sizes} words.\n"
-            f"   Rows touched in one step: {self.rows_touched:,} of {len(corpus.vocabulary):,}.\n"
-            f"   Largest difference from the full batch: {self.largest_difference:.0e}.\n"
-            f"   The loss went from {self.losses[0]:.2f} to {np.mean(self.losses[-20:]):.2f}. "
-            f'Nearest to "{word}": {", ".join(similar)}.'
-        )
-
-
-def train(corpus: Corpus, tick: Callable[[], object]) -> Result:
+def train(corpus: Corpus, tick: Callable[[], object]) -> tuple[str, list[float]]:
+    """A report on the training, and the loss at each step."""
     mg.manual_seed(0)
     vocabulary = corpus.vocabulary
     model, optimizer = SkipGram(len(vocabulary)), mg.optim.Adam(learning_rate=0.02, lazy=True)
@@ -106,5 +85,14 @@ def train(corpus: Corpus, tick: Callable[[], object]) -> Result:
     (_, combined), (_, full) = model.in_micro_batches(*batch), model.gradients(*batch)
     difference = max(abs(ours - theirs).max().item() for ours, theirs in zip(combined, full))
     word = vocabulary.index("integer") if "integer" in vocabulary else len(vocabulary[:500]) // 10
-    nearest = vocabulary[word], [vocabulary[other] for other in model.nearest(word)]
-    return Result(corpus, losses, len(combined[0].coalesce().indices), difference, nearest)
+    similar = ", ".join(vocabulary[other] for other in model.nearest(word))
+    sizes, touched = " + ".join(map(str, MICRO_BATCHES)), len(combined[0].coalesce().indices)
+    report = (
+        f"Word embeddings from {corpus.source}: {len(corpus.ids):,} words\n"
+        f"   Each step adds the sparse gradients of micro-batches of {sizes} words.\n"
+        f"   Rows touched in one step: {touched:,} of {len(vocabulary):,}.\n"
+        f"   Largest difference from the full batch: {difference:.0e}.\n"
+        f"   The loss went from {losses[0]:.2f} to {np.mean(losses[-20:]):.2f}. "
+        f'Nearest to "{vocabulary[word]}": {similar}.'
+    )
+    return report, losses

@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 
 import minigrad as mg
-from minigrad.demo import accumulation, digits, embeddings
+from minigrad.demo import accumulation, digits
 
 BLUE, ORANGE = "#0072b2", "#e69f00"  # told apart in every kind of colour blindness
 
 
-def save(folder: Path, classifier: digits.Result, words: embeddings.Result) -> dict[str, str]:
+def save(folder: Path, classifier: digits.Result, word_losses: list[float]) -> dict[str, str]:
     """Write each picture, and return its file's name with a caption."""
-    _loss_curves(folder / "losses.svg", classifier, words)
+    _loss_curves(folder / "losses.svg", classifier, word_losses)
     _backprop(folder / "graph.svg", folder / "replay.html")
     accumulation.page().save(folder / "loop.html")
     return {
@@ -23,7 +23,7 @@ def save(folder: Path, classifier: digits.Result, words: embeddings.Result) -> d
     }
 
 
-def _loss_curves(path: Path, classifier: digits.Result, words: embeddings.Result) -> None:
+def _loss_curves(path: Path, classifier: digits.Result, word_losses: list[float]) -> None:
     from matplotlib.figure import Figure  # slow to load, so not before the progress bar
 
     figure = Figure(figsize=(10, 3.8), layout="constrained")
@@ -35,7 +35,7 @@ def _loss_curves(path: Path, classifier: digits.Result, words: embeddings.Result
     left.set(title="Digits: two styles, one curve", xlabel="epoch", ylabel="training loss")
     left.locator_params(axis="x", integer=True)
     left.legend(frameon=False)
-    right.plot(words.losses, c=BLUE, lw=1)
+    right.plot(word_losses, c=BLUE, lw=1)
     right.set(title="Word embeddings, from sparse gradients", xlabel="step", ylabel="training loss")
     for axes in (left, right):
         axes.spines[["top", "right"]].set_visible(False)

@@ -16,6 +16,11 @@ from minigrad.ops.dispatch import real_array
 from minigrad.ops.op import derived, recorder
 from minigrad.ops.shapes import integers
 
+__all__ = [
+    "arange", "constant", "convert_to_tensor", "eye", "manual_seed", "ones", "rand", "randint",
+    "randn", "randn_like", "randperm", "stop_gradient", "tensor", "zeros",
+]  # fmt: skip
+
 
 def tensor(
     data: Any, requires_grad: bool = False, dtype: Any = None, name: str | None = None

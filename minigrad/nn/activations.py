@@ -7,6 +7,11 @@ from minigrad.nn import functional
 from minigrad.nn.module import Module
 from minigrad.optim.settings import either
 
+__all__ = [
+    "GELU", "Identity", "LeakyReLU", "LogSoftmax", "ReLU", "SiLU", "Sigmoid", "Softmax", "Softplus",
+    "Tanh",
+]  # fmt: skip
+
 
 class Identity(Module):
     """Gives back its input."""
@@ -21,8 +26,7 @@ class ReLU(Module):
     def __init__(self, inplace: bool = False) -> None:
         pass
 
-    def forward(self, x: Any) -> Tensor:
-        return functional.relu(x)
+    forward = staticmethod(functional.relu)
 
 
 class LeakyReLU(Module):
@@ -38,29 +42,25 @@ class LeakyReLU(Module):
 class Tanh(Module):
     """The hyperbolic tangent."""
 
-    def forward(self, x: Any) -> Tensor:
-        return functional.tanh(x)
+    forward = staticmethod(functional.tanh)
 
 
 class Sigmoid(Module):
     """`1 / (1 + exp(-x))`."""
 
-    def forward(self, x: Any) -> Tensor:
-        return functional.sigmoid(x)
+    forward = staticmethod(functional.sigmoid)
 
 
 class Softplus(Module):
     """`log(1 + exp(x))`."""
 
-    def forward(self, x: Any) -> Tensor:
-        return functional.softplus(x)
+    forward = staticmethod(functional.softplus)
 
 
 class SiLU(Module):
     """`x * sigmoid(x)`."""
 
-    def forward(self, x: Any) -> Tensor:
-        return functional.silu(x)
+    forward = staticmethod(functional.silu)
 
 
 class GELU(Module):

@@ -6,12 +6,14 @@ from typing import Any
 from minigrad.engine.tensor import Tensor
 from minigrad.nn import functional
 from minigrad.nn.arguments import Size2d, check_sizes, pair, single
+from minigrad.nn.function_layer import FunctionLayer
 from minigrad.nn.layers import uniform
 from minigrad.nn.module import Module
 
 
 class _Convolution(Module):
     _lengths: Any = staticmethod(pair)
+    _function = staticmethod(functional.conv2d)
 
     def __init__(
         self,
@@ -35,6 +37,9 @@ class _Convolution(Module):
         self.weight = uniform((out_channels, in_channels, *self.kernel_size), fan_in, dtype)
         self.bias = uniform((out_channels,), fan_in, dtype) if bias else None
 
+    def forward(self, x: Any) -> Tensor:
+        return self._function(x, self.weight, self.bias, self.stride, self.padding, self.dilation)
+
     def extra_repr(self) -> str:
         return (
             f"{self.in_channels}, {self.out_channels}, kernel_size={self.kernel_size}, "
@@ -50,52 +55,28 @@ class Conv2d(_Convolution):
     (5, 4, 8, 8)
     """
 
-    def forward(self, x: Any) -> Tensor:
-        settings = self.stride, self.padding, self.dilation
-        return functional.conv2d(x, self.weight, self.bias, *settings)
-
 
 class Conv1d(_Convolution):
     """Learned filters that slide along a sequence of shape (batch, channels, length)."""
 
-    _lengths = staticmethod(single)
+    _lengths, _function = staticmethod(single), staticmethod(functional.conv1d)
+
+
+class _Pooling(FunctionLayer):
+    def _keep(self, name: str, given: Any) -> None:
+        given = vars(self)["kernel_size"] if name == "stride" and given is None else given
+        setattr(self, name, pair(name, given, least=0 if name == "padding" else 1))
 
     def forward(self, x: Any) -> Tensor:
-        settings = self.stride, self.padding, self.dilation
-        return functional.conv1d(x, self.weight, self.bias, *settings)
-
-
-class _Pooling(Module):
-    def __init__(
-        self, kernel_size: Size2d, stride: Size2d | None = None, padding: Size2d = 0
-    ) -> None:
-        self.kernel_size = pair("kernel_size", kernel_size)
-        self.stride = self.kernel_size if stride is None else pair("stride", stride)
-        self.padding = pair("padding", padding, least=0)
+        return self._run(x)
 
     def extra_repr(self) -> str:
-        return f"kernel_size={self.kernel_size}, stride={self.stride}, padding={self.padding}"
+        return "kernel_size={kernel_size}, stride={stride}, padding={padding}".format(**vars(self))
 
 
-class AvgPool2d(_Pooling):
+class AvgPool2d(_Pooling, function=functional.avg_pool2d):
     """The mean of each window. Windows do not overlap unless `stride` says so."""
 
-    def forward(self, x: Any) -> Tensor:
-        return functional.avg_pool2d(x, self.kernel_size, self.stride, self.padding)
 
-
-class MaxPool2d(_Pooling):
+class MaxPool2d(_Pooling, function=functional.max_pool2d):
     """The largest pixel of each window. Windows do not overlap unless `stride` says so."""
-
-    def __init__(
-        self,
-        kernel_size: Size2d,
-        stride: Size2d | None = None,
-        padding: Size2d = 0,
-        dilation: Size2d = 1,
-    ) -> None:
-        super().__init__(kernel_size, stride, padding)
-        self.dilation = pair("dilation", dilation)
-
-    def forward(self, x: Any) -> Tensor:
-        return functional.max_pool2d(x, self.kernel_size, self.stride, self.padding, self.dilation)

@@ -19,6 +19,12 @@ def _common_float(*given: Array) -> list[Array]:
     return [asarray(x).astype(dtype, copy=False) for x in numbers]
 
 
+def _placed(points: Array, dtype: Any = None, axis: int = 0) -> Array:
+    """Points that lie along the first axis, in the dtype and along the axis that were asked for."""
+    points = np.moveaxis(points, 0, axis) if axis else points
+    return points if dtype is None else points.astype(dtype)
+
+
 def linspace(
     start: Array,
     stop: Array,
@@ -38,9 +44,8 @@ def linspace(
     points = start + counts * step
     if endpoint and gaps > 0:
         points = WHERE(counts == gaps, stop, points)  # exactly, whatever the rounding
-    points = np.moveaxis(points, 0, axis) if axis else points
-    if dtype is not None:
-        points = (np.floor(points) if np.dtype(dtype).kind in "iu" else points).astype(dtype)
+    whole = dtype is not None and np.dtype(dtype).kind in "iu"
+    points = _placed(np.floor(points) if whole else points, dtype, axis)
     return (points, step if gaps > 0 else np.nan) if retstep else points
 
 
@@ -55,24 +60,17 @@ def logspace(
 ) -> Array:
     """`base` to evenly spaced powers."""
     start, stop, base = np.broadcast_arrays(*_common_float(start, stop, base))
-    points = np.moveaxis(base ** linspace(start, stop, num, endpoint), 0, axis)
-    return points if dtype is None else points.astype(dtype)
+    return _placed(base ** linspace(start, stop, num, endpoint), dtype, axis)
 
 
 def geomspace(
-    start: Array,
-    stop: Array,
-    num: int = 50,
-    endpoint: bool = True,
-    dtype: Any = None,
-    axis: int = 0,
+    start: Array, stop: Array, num: int = 50, endpoint: bool = True, *rest: Any, **named: Any
 ) -> Array:
     """Numbers with one ratio between neighbours."""
     start, stop = (asarray(x).astype(np.float64, copy=False) for x in (start, stop))
     if np.any(start == 0) or np.any(stop == 0):
         raise mistakes.bad_value("An end of geomspace", 0, "other than zero")
-    points = np.moveaxis(start * logspace(0, 1, num, endpoint, stop / start), 0, axis)
-    return points if dtype is None else points.astype(dtype)
+    return _placed(start * logspace(0, 1, num, endpoint, stop / start), *rest, **named)
 
 
 def _neighbours(x: Array, axis: int) -> tuple[Array, Array]:

@@ -10,11 +10,10 @@ from minigrad.ops.op import Array, Op, value
 from minigrad.ops.reductions import as_axes, fold_axes, kept_shape
 from minigrad.ops.selecting import along_checked, take, take_along_axis, with_axis
 
+_SORT_ADVICE = "Write np.sort(x, axis=...) for values, np.argsort(x, axis=...) for places."
 
-@implements(
-    np.sort,
-    torch_differs="Write np.sort(x, axis=...) for values, np.argsort(x, axis=...) for places.",
-)
+
+@implements(np.sort, torch_differs=_SORT_ADVICE)
 def sort(
     a: Array, axis: int | None = -1, kind: Any = None, order: None = None, *, stable: Any = None
 ) -> Array:

@@ -17,7 +17,7 @@ from minigrad.ops.dispatch import FUNCTIONS, asarray, bare
 from minigrad.ops.indexing import checked_ids
 from minigrad.ops.op import Array
 from minigrad.ops.selecting import with_axis
-from minigrad.ops.shapes import along, concatenate, stack
+from minigrad.ops.shapes import along, stack
 
 _REDUCE: dict[Any, Callable[..., Array]] = {
     np.add: reductions.sum,
@@ -48,24 +48,12 @@ def reduce(ufunc: np.ufunc, array: Array, axis: Any = 0, dtype: Any = None, **ot
     return _fold(ufunc, array, axis, **others)
 
 
-def _in_pairs(ufunc: np.ufunc, x: Array) -> Array:
-    """`accumulate`, where the grouping makes no difference: halve the work, then fill the gaps."""
-    n = len(x)
-    if n < 2:
-        return x.copy()
-    odd = _in_pairs(ufunc, ufunc(x[:-1:2], x[1::2]))
-    even_then_odd = concatenate([x[:1], ufunc(odd[: (n - 1) // 2], x[2::2]), odd])
-    return even_then_odd[np.arange(n) // 2 + np.arange(n) % 2 * ((n + 1) // 2)]
-
-
 def accumulate(ufunc: np.ufunc, array: Array, axis: int = 0, dtype: Any = None) -> Array:
     array, axis = with_axis(array if dtype is None else array.astype(dtype), axis)
     if ufunc in (np.add, np.multiply):
         return (cumulative.cumsum if ufunc is np.add else cumulative.cumprod)(array, axis)
     if ufunc in (np.maximum, np.minimum, np.fmax, np.fmin):
         return cumulative.running_extreme(ufunc, array, axis)
-    if ufunc in (np.logaddexp, np.logaddexp2):
-        return np.moveaxis(_in_pairs(ufunc, np.moveaxis(array, axis, 0)), 0, axis)
     steps = list(itertools.accumulate(np.moveaxis(array, axis, 0), ufunc))
     return stack(steps, axis) if steps else array.copy()
 
@@ -84,6 +72,4 @@ def outer(ufunc: np.ufunc, a: Array, b: Array, **keywords: Any) -> Array:
     return ufunc(a.reshape(a.shape + (1,) * b.ndim), b, **keywords)
 
 
-METHODS: dict[str, Callable[..., Array]] = {
-    method.__name__: method for method in (reduce, accumulate, reduceat, outer)
-}
+METHODS: dict[str, Any] = {f.__name__: f for f in (reduce, accumulate, reduceat, outer)}

@@ -162,10 +162,10 @@ def array_split(ary: Array, indices_or_sections: Any, axis: int = 0) -> list[Arr
     return [ary[along(axis, slice(*ends))] for ends in pairwise((0, *cuts, None))]
 
 
-@implements(
-    np.split,
-    torch_differs="Write np.split(t, pieces, axis=...), or np.split(t, places_to_cut, axis=...).",
-)
+_SPLIT_ADVICE = "Write np.split(t, pieces, axis=...), or np.split(t, places_to_cut, axis=...)."
+
+
+@implements(np.split, torch_differs=_SPLIT_ADVICE)
 def split(ary: Array, indices_or_sections: Any, axis: int = 0) -> list[Array]:
     """Cut at the given places, or into so many equal pieces."""
     pieces = array_split(ary, indices_or_sections, axis)
@@ -174,11 +174,13 @@ def split(ary: Array, indices_or_sections: Any, axis: int = 0) -> list[Array]:
     return pieces
 
 
+def hsplit(ary: Array, indices_or_sections: Any) -> list[Array]:
+    """`split` into pieces that lie side by side."""
+    return split(ary, indices_or_sections, min(1, ary.ndim - 1))
+
+
 FUNCTIONS[np.vsplit] = lambda ary, indices_or_sections: split(ary, indices_or_sections, 0)
 FUNCTIONS[np.dsplit] = lambda ary, indices_or_sections: split(ary, indices_or_sections, 2)
-FUNCTIONS[np.hsplit] = lambda ary, indices_or_sections: split(
-    ary, indices_or_sections, min(1, ary.ndim - 1)
-)
 if hasattr(np, "unstack"):  # NumPy 2.1 and later
     FUNCTIONS[np.unstack] = lambda x, axis=0: tuple(moveaxis(x, axis, 0))
 

@@ -143,3 +143,8 @@ def test_cross_entropy_in_float32_at_any_size_and_spread(shape, spread, kind):
     assert loss.dtype == np.float32
     np.testing.assert_allclose(loss.item(), -logs[one_hot].mean(), rtol=1e-4)
     np.testing.assert_allclose(x.grad.numpy() * shape[0], np.exp(logs) - one_hot, atol=1e-5)
+
+
+def test_a_loss_class_called_like_a_function_says_what_it_takes():
+    with pytest.raises(TypeError, match=r"(?s)nn\.MSELoss: too many.*\(\*, reduction='mean'\)"):
+        mg.nn.MSELoss(mg.ones(2), mg.ones(2))

@@ -21,6 +21,8 @@ from minigrad.ops.indexing import checked_ids
 from minigrad.ops.op import derived, value
 from minigrad.ops.shapes import RESHAPE
 
+__all__ = ["dropout", "embedding", "flatten", "gelu", "leaky_relu", "linear", "one_hot", "silu"]
+
 
 def linear(x: Any, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """`x @ weight.T + bias`."""

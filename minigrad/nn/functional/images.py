@@ -195,7 +195,7 @@ def _largest_among(images: Any, places: Any, starts: Any) -> Any:
 
 def _first_largest(pixels: Any, shape: Any, slices: list[tuple[slice, slice, slice]]) -> Any:
     """For each window, the position in `pixels` of its first maximum, or of a NaN."""
-    images, (channels, height, width, batch) = pixels.reshape(shape), shape
+    images, (*_, width, batch) = pixels.reshape(shape), shape
     best = images[slices[0]].copy()
     winner = np.zeros(best.shape, np.min_scalar_type(len(slices)))
     for place, index in enumerate(slices[1:], 1):
@@ -204,14 +204,8 @@ def _first_largest(pixels: Any, shape: Any, slices: list[tuple[slice, slice, sli
         np.maximum(winner, wins * winner.dtype.type(place), out=winner)
         np.maximum(best, pixels, out=best)
 
-    offsets = np.array(
-        [(rows.start * width + columns.start) * batch for _, rows, columns in slices]
-    )
-    corners = np.arange(channels * height * width).reshape(channels, height, width)[slices[0]]
-    positions = offsets.take(winner)
-    positions += corners[..., None] * batch
-    positions += np.arange(batch)
-    return positions
+    offsets = [(rows.start * width + columns.start) * batch for _, rows, columns in slices]
+    return numbered(shape)[slices[0]] + np.take(offsets, winner)
 
 
 @one_box

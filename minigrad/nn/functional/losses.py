@@ -23,6 +23,11 @@ from minigrad.ops.precision import narrow, wide
 from minigrad.ops.products import as_rows
 from minigrad.optim.settings import number
 
+__all__ = [
+    "binary_cross_entropy", "binary_cross_entropy_with_logits", "cross_entropy", "huber_loss",
+    "l1_loss", "mse_loss", "nll_loss", "smooth_l1_loss",
+]  # fmt: skip
+
 
 def reduced(losses: Tensor, reduction: str) -> Tensor:
     if reduction not in ("mean", "sum", "none"):
