@@ -1,4 +1,7 @@
-"""Whole steps with `mg.compile`, beside the eager peers and beside the other compilers."""
+"""Whole steps with `mg.compile`, beside the eager peers and beside the other compilers.
+
+These count CPU time, so that waiting for a busy machine is left out.
+"""
 
 import os
 import statistics
@@ -51,7 +54,7 @@ def _torch():
 def _row(name, contestants, seconds):
     """Print one row, and return how much faster it is than PyTorch and than the fastest peer."""
     engines.check_losses_agree(contestants)
-    times = race(contestants, seconds)
+    times = race(contestants, seconds, time.process_time)
     ours = max(times[style] for style in engines.COMPILED)
     eager = max(times[style] for style in engines.OURS)
     fastest = min([times[peer] for peer in engines.PEERS if peer in times], default=NAN)
@@ -85,19 +88,24 @@ def steps(wanted, seconds):
         )
 
 
+def _cpu_time():
+    """With that of child processes, such as a C++ compiler."""
+    return time.process_time() + os.times().children_user + os.times().children_system
+
+
 def _start_up(step):
     """The time of the first three steps, by which every one of the compilers has finished."""
-    start = time.perf_counter()
+    start = _cpu_time()
     for _ in range(3):
         step()
-    return time.perf_counter() - start
+    return _cpu_time() - start
 
 
 def _compare(name, makers, seconds):
     contestants = {compiler: make() for compiler, make in makers.items()}
     start_up = {compiler: _start_up(step) for compiler, step in contestants.items()}
     engines.check_losses_agree(contestants)
-    times = race(contestants, seconds)
+    times = race(contestants, seconds, time.process_time)
     ours = max(engines.COMPILED, key=times.get)
     columns = [ours, "torch.compile", "jax.jit"]
     row(
@@ -107,7 +115,7 @@ def _compare(name, makers, seconds):
 
 
 def compilers(wanted, seconds):
-    """`torch.compile` needs a C++ compiler, and takes about ten minutes over these."""
+    """`torch.compile` needs a C++ compiler, and takes a few minutes over these."""
     others = (
         {"torch.compile": partial(engines.pytorch, compiled=True)} if find_spec("torch") else {}
     )
@@ -116,6 +124,7 @@ def compilers(wanted, seconds):
     header("Workload", *names, *[f"{name} starts in" for name in names])
     with tempfile.TemporaryDirectory() as cache:
         os.environ["TORCHINDUCTOR_CACHE_DIR"] = cache  # so that an earlier run is no help
+        os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
         for workload in _chosen(wanted):
             makers = engines.COMPILED | others
             # JAX has no sparse gradient, and so no lazy Adam.

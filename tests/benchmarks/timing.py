@@ -6,26 +6,26 @@ import time
 TURN = 0.02  # seconds that one contestant runs before the next one does
 
 
-def race(contestants, seconds=0.5):
+def race(contestants, seconds=0.5, clock=time.perf_counter):
     """The median time of one call of each function, giving each about `seconds` in all."""
     calls, turns, times = {}, {}, {name: [] for name in contestants}
     for name, function in contestants.items():
         function()
-        once = _time(function, 1)
+        once = _time(function, 1, time.perf_counter)
         calls[name] = max(1, int(TURN / once))
         turns[name] = max(3, int(seconds / (calls[name] * once)))
     for turn in range(max(turns.values())):
         for name, function in contestants.items():
             if turn < turns[name]:
-                times[name].append(_time(function, calls[name]))
+                times[name].append(_time(function, calls[name], clock))
     return {name: statistics.median(taken) for name, taken in times.items()}
 
 
-def _time(function, calls):
-    start = time.perf_counter()
+def _time(function, calls, clock):
+    start = clock()
     for _ in range(calls):
         function()
-    return (time.perf_counter() - start) / calls
+    return (clock() - start) / calls
 
 
 def duration(seconds):
