@@ -70,7 +70,10 @@ def steps(wanted, seconds):
         "Workload", *engines.COMPILED, "eager", "PyTorch", "× eager", "× PyTorch", "× fastest peer"
     )
     for workload in _chosen(wanted):
-        ratios = _row(workload.name, {name: f(workload) for name, f in everyone.items()}, seconds)
+        # These two make a table's whole gradient, which takes hundreds of times as long.
+        out = ("MyGrad", "autograd") if "Embedding" in workload.name else ()
+        contestants = {name: f(workload) for name, f in everyone.items() if name not in out}
+        ratios = _row(workload.name, contestants, seconds)
         small += [ratios] * workload.small
     for title, net in NETS.items():
         if wanted(title):

@@ -10,8 +10,7 @@ def race(contestants, seconds=0.5, clock=time.perf_counter):
     """The median time of one call of each function, giving each about `seconds` in all."""
     calls, turns, times = {}, {}, {name: [] for name in contestants}
     for name, function in contestants.items():
-        function()
-        once = _time(function, 1, time.perf_counter)
+        once = min([_time(function, 1, time.perf_counter) for _ in range(4)])
         calls[name] = max(1, int(TURN / once))
         turns[name] = max(3, int(seconds / (calls[name] * once)))
     for turn in range(max(turns.values())):
