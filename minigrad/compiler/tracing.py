@@ -19,6 +19,7 @@ from minigrad.core.tensor import Record
 from minigrad.ops.indexing import SCATTER, Scattered, may_repeat
 from minigrad.ops.op import Op
 from minigrad.ops.reductions import ADD_UP, SPREAD, SUM
+from minigrad.ops.unread import LARGE
 
 TINY = 64
 """On so few numbers the plainest spelling is used, whatever the quickest is."""
@@ -148,7 +149,8 @@ class Traced:
 def _scatter(layout: Any, *parts: Any) -> Any:
     total = call(np, "zeros", layout[0], parts[0].dtype)
     for index, part in zip(layout[1], parts):
-        np.add.at(value := total.node.value, concrete(index), concrete(part))
+        if (value := total.node.value).nbytes <= LARGE:  # or a table's would take up memory
+            np.add.at(value, concrete(index), concrete(part))
         if may_repeat(concrete(index)):
             places, flat = index[0] if len(index) == 1 else index, ""
             if len(index) == 1 and part.size > TINY:  # it is many times quicker on one flat axis
