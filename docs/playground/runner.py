@@ -129,7 +129,7 @@ def run(file: str, files: dict[str, str], send: Send) -> None:
                 value, picture.Picture | mg.viz.Replay | mg.viz.LoopPage | mg.viz.History
             ):
                 show("Yours", lambda: value)
-            elif value is not None:
+            elif not isinstance(value, Path | None):  # `save` returns a path, which gets a tab
                 print(repr(value))
     except BaseException as error:
         if not isinstance(error, SystemExit) or error.code:
