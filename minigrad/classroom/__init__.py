@@ -13,20 +13,22 @@ An answer goes through four steps:
 from importlib import import_module
 from typing import Any
 
-from minigrad.classroom.cases import numbers, rule_case
-from minigrad.classroom.exercise import Case, Exercise, Mistake
-
-_HOMES = {"check": "checking", "check_folder": "marking", "hint": "checking", "names_in": "handout"}
-__all__ = ["Case", "Exercise", "Mistake", "numbers", "rule_case"]
-__all__ += _HOMES
+_HOMES = {
+    "cases": ["numbers", "rule_case"],
+    "checking": ["check", "hint"],
+    "exercise": ["Case", "Exercise", "Mistake"],
+    "handout": ["names_in"],
+    "marking": ["check_folder"],
+}
 
 
 def __getattr__(name: str) -> Any:
-    """What needs the catalogue loads on first use, so that a student's process holds no checks."""
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    """Names load on first use, so a student's process starts quickly and holds no checks."""
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [name for names in _HOMES.values() for name in names]

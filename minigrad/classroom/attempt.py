@@ -15,13 +15,13 @@ from typing import Any
 import numpy as np
 
 import minigrad as mg
-from minigrad.classroom import drivers, mistakes, plain
+from minigrad.classroom import drivers, plain
 from minigrad.errors import frames
 
 Report = dict[str, Any]
 """JSON data: a "value" and the inputs "after" the call, or a "trouble" and its "detail".
 
-Either may come with what was "printed", and with the label of a "mistake" that was seen in how the
+Either may come with what was "printed", and with the name of a "mistake" that was seen in how the
 code ran. With "last", no more cases of the exercise follow.
 """
 
@@ -78,7 +78,7 @@ def _observe(action: Callable[[], Report], file: str) -> Report:
         except KeyboardInterrupt:
             raise
         except drivers.Missed as missed:
-            report = _trouble(missed, file) | {"mistake": missed.mistake.label}
+            report = _trouble(missed, file) | {"mistake": missed.mistake}
             report["detail"] = missed.detail
         except BaseException as error:
             report = _trouble(error, file)
@@ -96,10 +96,10 @@ def run_cases(
             with frames.noting_calls(ENGINES if numpy_only else (), called):
                 value = getattr(drivers, driver)(target, **arguments)
                 value, clue = value if isinstance(value, drivers.Clued) else (value, None)
-                report = {"value": plain.encode(value), "mistake": clue and clue.label}
+                report = {"value": plain.encode(value), "mistake": clue}
         finally:
             if called:
-                raise drivers.Missed(mistakes.ENGINE_CALLED, f"Your code called {called[0]}.")
+                raise drivers.Missed("ENGINE_CALLED", f"Your code called {called[0]}.")
         return report | {"after": plain.encode(arguments)}
 
     for encoded in inputs:
@@ -143,7 +143,7 @@ def run_file(
         for name, text in [*(earlier or {}).items(), (file, source)]:
             loaded = _observe(partial(load, text, name), name)
             if "trouble" in loaded:
-                blame = {"mistake": mistakes.EARLIER_STAGE.label, "trouble": "error", "line": 0}
+                blame = {"mistake": "EARLIER_STAGE", "trouble": "error", "line": 0}
                 blame["detail"] = f"{name} does not load. {loaded['detail']}"
                 yield loaded | (blame if name != file else {}) | {"last": True}
                 return

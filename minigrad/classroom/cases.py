@@ -2,16 +2,13 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from inspect import cleandoc
-from textwrap import indent
 from typing import Any
 
 import numpy as np
 
 import minigrad as mg
 from minigrad.classroom import mistakes
-from minigrad.classroom.exercise import Case, Exercise, Mistake
-from minigrad.errors import classroom as refusals
+from minigrad.classroom.exercise import Case, Mistake
 
 # Easy to work by hand. 0, 1 and 2 are left out, since they make wrong formulas look right.
 _SIZES = np.array([n / 10 for n in range(2, 30) if n % 10])
@@ -79,29 +76,3 @@ def rule_case(
             known += [(mistakes.SLOPE_IGNORED, g), (mistakes.WRONG_POINT, backward(g, g))]
             known += [(mistakes.VALUE_FOR_SLOPE, g * value) for value in (x, out)]
     return Case({"g": g, **inputs, **fixed}, right, known, probes, minor)
-
-
-def blanks(*signatures: str, result: str = "") -> str:
-    """Functions to fill in. A signature that begins with `self` is a method's."""
-    body = [f'"""Return {result}."""'] * bool(result) + ["raise NotImplementedError"]
-    functions = ["\n    ".join([f"def {signature}:", *body]) for signature in signatures]
-    if "(self" in signatures[0]:
-        return indent("\n\n".join(functions), "    ")
-    return "\n\n\n".join(functions)
-
-
-def exercise(
-    lesson: str, title: str, starter: str, *hints: str, notes: str = "", **settings: Any
-) -> Callable[[Any], Exercise]:
-    """Make a built-in exercise of a function that yields its cases. The docstring is the task."""
-
-    def make(cases: Any) -> Exercise:
-        if not cases.__doc__:
-            raise refusals.no_task(cases.__name__)
-        task = "\n\n".join(map(cleandoc, filter(None, [cases.__doc__, notes])))
-        return Exercise(
-            name=cases.__name__, lesson=lesson, title=title, task=task, starter=starter,
-            hints=hints, cases=cases, cap=0.5, **settings,
-        )  # fmt: skip
-
-    return make

@@ -1,22 +1,13 @@
 """Whether two values agree, and if not, what the difference looks like."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from minigrad.classroom import mistakes
 from minigrad.classroom.mistakes import Mistake
-
-
-def as_numbers(value: Any) -> Any:
-    """`value` as an array of floats, or None if it is not numbers in a regular shape."""
-    with suppress(ValueError):
-        array = np.asarray(value)
-        if array.dtype.kind in "biuf":
-            return array.astype(float)
-    return None
+from minigrad.classroom.plain import as_numbers
 
 
 def has_items(value: Any, count: int) -> bool:

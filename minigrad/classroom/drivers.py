@@ -2,7 +2,8 @@
 
 They run beside the student's code, so they hold no right answers: they only turn plain inputs
 into tensors, functions and sequences of calls, and return what they saw. One that sees a condition
-of the task broken raises `Missed`.
+of the task broken raises `Missed`. They give a mistake by its name in `mistakes.toml`, so that a
+student's process need not spend time on reading that.
 """
 
 import inspect
@@ -19,9 +20,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import minigrad as mg
-from minigrad.classroom import mistakes as m
 from minigrad.classroom import plain
-from minigrad.classroom.compare import as_numbers
 from minigrad.core.scope import scope
 from minigrad.guards import ledger
 
@@ -54,7 +53,7 @@ BUGS: dict[str, Callable[[Any, Any], Any]] = {
 class Missed(BaseException):
     """The code broke a condition of its task. Its own `except Exception` cannot hide that."""
 
-    mistake: m.Mistake
+    mistake: str
     detail: str = ""
 
 
@@ -62,7 +61,7 @@ class Clued(NamedTuple):
     """A result, and the mistake to name if it is wrong in no way that is known more exactly."""
 
     value: Any
-    clue: m.Mistake | None
+    clue: str | None
 
 
 def call(function: Any, /, **inputs: Any) -> Any:
@@ -74,15 +73,15 @@ def rule(function: Any, /, g: Any, **inputs: Any) -> Clued:
 
     def flat(value: Any) -> Any:
         parts = value if isinstance(value, tuple | list) else [value]
-        return np.concatenate([as_numbers(part).ravel() for part in parts])
+        return np.concatenate([plain.as_numbers(part).ravel() for part in parts])
 
     again, clue = deepcopy([-2 * g, *inputs.values()]), None
     value = plain.decode(plain.encode(function(g, *inputs.values())))
     with suppress(Exception), redirect_stdout(io.StringIO()):
         first, second = flat(value), flat(function(*again))
-        clue = m.WHOLE_NUMBERS if getattr(value, "dtype", None) == np.int64 else m.UPSTREAM_MISUSED
-        clue = m.UPSTREAM_IGNORED if np.allclose(second, first) else clue
-        clue = m.WRONG_SLOPE if np.allclose(second, -2 * first) else clue
+        clue = "WHOLE_NUMBERS" if getattr(value, "dtype", None) == np.int64 else "UPSTREAM_MISUSED"
+        clue = "UPSTREAM_IGNORED" if np.allclose(second, first) else clue
+        clue = "WRONG_SLOPE" if np.allclose(second, -2 * first) else clue
     return Clued(value, clue)
 
 
@@ -95,7 +94,7 @@ def answer(predict: Any, question: str) -> Any:
     """One answer of a prediction. Quotes, the order of a list and letters' case do not count."""
     answers = predict()
     if not isinstance(answers, dict):
-        raise Missed(m.NO_RESULT if answers is None else m.WRONG_FORM)
+        raise Missed("NO_RESULT" if answers is None else "WRONG_FORM")
     if all(given is ... for given in answers.values()):
         raise NotImplementedError
     if (given := answers.get(question, ...)) is ... or given is None:
@@ -114,7 +113,7 @@ def sweep(function: Any, graph: Any, **rest: Any) -> Any:
     class Slope(float):
         def __mul__(self, other: Any) -> Any:
             if next(uses) > most:
-                raise Missed(m.EVERY_PATH)
+                raise Missed("EVERY_PATH")
             return float(self) * other
 
         __rmul__ = __mul__
@@ -130,7 +129,7 @@ def steps(kind: Any, w: Any, gradients: list[Any], **settings: float) -> list[An
     for g in gradients:
         w = optimizer.step(w, g)
         if w is None:
-            raise Missed(m.NO_RESULT)
+            raise Missed("NO_RESULT")
         path.append(deepcopy(w))
     return path
 
@@ -165,13 +164,13 @@ def module(kind: Any, weight: Any, bias: Any, x: Any) -> list[Any]:
     """A student's module's output, and the gradients of its sum for the weight and the bias."""
     model = kind(weight, bias)
     if len(found := sorted(model.parameters(), key=lambda w: -w.ndim)) != 2:
-        raise Missed(m.NOT_PARAMETER)
+        raise Missed("NOT_PARAMETER")
     if (output := model(mg.tensor(x))) is None:
-        raise Missed(m.NO_RESULT)
+        raise Missed("NO_RESULT")
     if getattr(output, "requires_grad", False):
         output.sum().backward()
     if any(w.grad is None for w in found):
-        raise Missed(m.PARAMETER_UNUSED)
+        raise Missed("PARAMETER_UNUSED")
     return [output, *[w.grad for w in found]]
 
 
@@ -201,7 +200,7 @@ def two_rules(checker: Any, f: str, x: Any, the_wrong_rule: str) -> dict[str, An
         for name, bug in bugs[:: (-1) ** list(BUGS).index(the_wrong_rule)]
     }
     if abs(np.sum(nudges, 0)).sum() > 0.9 * np.abs(nudges).sum() and np.isrealobj(nudges):
-        raise Missed(m.ONE_SIDED if np.array_equal(x, start) else m.IN_PLACE)
+        raise Missed("ONE_SIDED" if np.array_equal(x, start) else "IN_PLACE")
     return verdicts
 
 
@@ -224,12 +223,12 @@ def train(
     scope.set((True, (), (follow,)))
     loop(*weights.values(), optimizer, batches, *rest.values())
     if style and {*events} & {"backward", "tape.gradient"} != {style}:
-        raise Missed(m.WRONG_STYLE, f"The gradients must come from {style}() alone.")
+        raise Missed("WRONG_STYLE", f"The gradients must come from {style}() alone.")
     if max(sizes) > rest.get("size", np.inf):
-        raise Missed(m.WHOLE_BATCH)
+        raise Missed("WHOLE_BATCH")
     updates = events.count("step") + events.count("apply_gradients")
-    clues = {-1: m.FEW_STEPS, 0: m.WRONG_GRADIENT, 1: m.EXTRA_STEPS}
-    clue = clues[np.sign(updates - len(batches))] if updates else m.BYPASSED
+    clues = {-1: "FEW_STEPS", 0: "WRONG_GRADIENT", 1: "EXTRA_STEPS"}
+    clue = clues[np.sign(updates - len(batches))] if updates else "BYPASSED"
     return Clued({name: weight.item() for name, weight in weights.items()}, clue)
 
 

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from minigrad.classroom import drivers, mistakes
-from minigrad.classroom.compare import as_numbers
 from minigrad.classroom.exercise import Exercise
 from minigrad.classroom.judge import Finding
+from minigrad.classroom.plain import as_numbers
 
 WIDTH = 88
 LONGEST_VALUE = 600

@@ -17,10 +17,36 @@ from minigrad.classroom.attempt import Report
 from minigrad.classroom.compare import has_items, proportional, same, symptoms
 from minigrad.classroom.exercise import Case, Exercise, Mistake
 
+# What an error means in any exercise, by a pattern in its class and message. The first fit counts.
+_PLAIN_ERRORS = {
+    "truth value of an array|arrays can be converted to Python scalars": m.ARRAY_AS_NUMBER,
+    "^(Name|UnboundLocal)Error|^AttributeError: (module|'(?!NoneType)[A-Z])": m.UNDEFINED,
+    "positional argument|keyword argument": m.ARGUMENTS,
+    "^RecursionError": m.RECURSION,
+    r"Cannot cast ufunc .*dtype\('int": m.WHOLE_NUMBERS,
+    "differentiate a gradient|It is a gradient": m.GRADIENT_UNRECORDED,
+    "computed outside the tape|Every gradient is None": m.OUTSIDE_TAPE,
+    "a second (time|pass)": m.USED_TWICE,
+    "came between backward": m.CLEARED_EARLY,
+    r"Call loss.backward\(\) before step": m.STEP_FIRST,
+    "A tape returns its gradients": m.TAPE_STORES,
+    "^OptimizerError.*(misaligned|swapped|pairs|lengths differ)": m.MISALIGNED,
+    "binds the name to a new tensor": m.REBOUND,
+    "starts from a scalar": m.NOT_REDUCED,
+    "never recorded|must be a tensor|requires_grad=False|Only a GradientTape": m.NOT_WATCHED,
+}
+# These say less than a case's `probes` does.
+_LOOSE_ERRORS = {
+    "^(Axis|Shape)Error|^ValueError.*(shape|broadcast|dimension|axes|axis)": m.MISFIT,
+    "^(Index|Key|OutOfRange)Error": m.BAD_INDEX,
+    "^(ZeroDivision|Overflow)Error": m.NOT_FINITE,
+    "^(Type|Attribute|Lacking|Unsupported|Conversion)Error|unpack|updates tensors": m.WRONG_TYPE,
+}
+
 IN_PLACE_SHARE = 0.5  # of a case's credit, kept by a right value that changed its input
 _OF_VALUES = {m.WRONG_VALUE, m.WRONG_FACTOR, m.NOT_FINITE}
-_VAGUE = _OF_VALUES | {m.WRONG_SHAPE, m.INEXACT, m.TROUBLES["error"], *m.LOOSE_ERRORS.values()}
-_ERRORS = m.PLAIN_ERRORS | m.LOOSE_ERRORS
+_VAGUE = _OF_VALUES | {m.WRONG_SHAPE, m.INEXACT, m.TROUBLES["error"], *_LOOSE_ERRORS.values()}
+_ERRORS = _PLAIN_ERRORS | _LOOSE_ERRORS
 _ABOUT_G = {m.UPSTREAM_IGNORED, m.UPSTREAM_MISUSED}
 _BY_CHANCE = {m.WRONG_SIGN, m.TRANSPOSED, m.WRONG_FACTOR, m.INEXACT, m.WHOLE_NUMBERS, m.RESHAPED}
 
@@ -69,7 +95,7 @@ def judge(
 
 
 def _judge_case(exercise: Exercise, case: Case, report: Report) -> tuple[float, Finding | None]:
-    seen = m.BY_LABEL[report["mistake"]] if report.get("mistake") else None
+    seen = m.BY_NAME[report["mistake"]] if report.get("mistake") else None
     if "trouble" in report:
         # An error while the file loads is no evidence about any case.
         loading = report.get("last") and report["trouble"] not in ("time", "memory", "crash")

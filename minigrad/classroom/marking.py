@@ -57,7 +57,8 @@ def mark_some(
     settled = {e: r for e in exercises if (r := _without_running(e, submission)) is not None}
     waiting = [exercise for exercise in exercises if exercise not in settled]
     for result in in_one_process(waiting) if waiting else []:
-        is_final = result or result.exercise is waiting[0]
+        unparsed = result.status == mistakes.TROUBLES["syntax"].label and result.findings[0].line
+        is_final = result or unparsed or result.exercise is waiting[0]
         settled[result.exercise] = result if is_final else in_one_process([result.exercise])[0]
     return settled
 

@@ -7,6 +7,7 @@ Unpickling can run code. Decoding these can only make numbers, strings, arrays a
 """
 
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from numbers import Number
 from typing import Any, NamedTuple
 
@@ -84,3 +85,12 @@ def decode(data: Any) -> Any:
         case dict():
             return Other(str(data["other"]))
     return data
+
+
+def as_numbers(value: Any) -> Any:
+    """`value` as an array of floats, or None if it is not numbers in a regular shape."""
+    with suppress(ValueError):
+        array = np.asarray(value)
+        if array.dtype.kind in "biuf":
+            return array.astype(float)
+    return None

@@ -148,10 +148,6 @@ def foreign_driver(name: str) -> ArgumentError:
     )
 
 
-def no_task(name: str) -> ClassroomError:
-    return ClassroomError(f"The task of {name!r} is its docstring. Run Python without -OO.")
-
-
 def no_cases(name: str) -> ArgumentError:
     return ArgumentError(f"{name!r} has no cases. Its `cases` function must yield at least one.")
 

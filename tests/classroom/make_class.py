@@ -12,13 +12,26 @@ from pathlib import Path
 from minigrad.classroom.catalogue import EXERCISES
 from tests.classroom.answers import LAB, WRONG, solution
 from tests.classroom.packing import notebook, zipped
+from tests.classroom.test_unusual import ANSWERS, source_of
+
+
+def wrong_answers(name):
+    if name in WRONG:
+        return [solution(name, *edits) for _, *edits in WRONG[name]]
+    lines = [line.split(" | ", 1) for line in ANSWERS[name].strip().split("\n")]
+    return [source_of(name, answer) for label, answer in lines if label != "Right"]
 
 
 def uploads(number):
     rng, answers = random.Random(number), {}
     for name in LAB:
-        _, *edits = rng.choice(WRONG[name])
-        sources = [solution(name), solution(name, *edits), EXERCISES[name].text, "def (", None]
+        sources = [
+            solution(name),
+            rng.choice(wrong_answers(name)),
+            EXERCISES[name].text,
+            "def (",
+            None,
+        ]
         (source,) = rng.choices(sources, [65, 20, 10, 3, 2])
         if source:
             answers[name] = source

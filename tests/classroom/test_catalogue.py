@@ -91,7 +91,8 @@ def test_the_solutions_are_laid_out_as_a_handout():
 def test_no_solution_is_in_the_package():
     """A line of arithmetic that a student has to write must not be there to copy."""
     package = Path(minigrad.__file__).parent / "classroom"
-    shipped = "".join(path.read_text(encoding="utf-8") for path in package.rglob("*.py"))
+    files = [*package.rglob("*.py"), *package.rglob("*.toml")]
+    shipped = "".join(path.read_text(encoding="utf-8") for path in files)
     for name, exercise in EXERCISES.items():
         for line in map(str.strip, solution(name).splitlines()[1:]):
             if re.search(r" [-+*/@]=? ", line) and line not in exercise.text:

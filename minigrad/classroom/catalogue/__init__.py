@@ -3,8 +3,9 @@
 No answer is written here. Right values come from minigrad's engine and optimizers, and the values
 of mistakes come from using those wrongly, or from spoiling the right value.
 
-To add one, put `@exercise` on a function that yields its cases, and its solution in
-`tests/solutions`. The tests then change that solution in every small way, and no change may pass.
+To add one, put `@exercise()` on a function that yields its cases, its words in the TOML file beside
+that, and its solution in `tests/solutions`. The tests then change that solution in every small way,
+and no change may pass.
 """
 
 from minigrad.classroom.catalogue import (
@@ -19,7 +20,7 @@ from minigrad.classroom.catalogue import (
 )
 from minigrad.classroom.exercise import Exercise
 
-PROJECT = project.LESSON
+PROJECT = "project"
 """It stands where a lesson's name does. Its stages are set only when asked for."""
 
 _MODULES = [networks, rules, calculus, sparse, optimizers, predictions, loops, project]

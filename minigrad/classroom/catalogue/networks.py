@@ -9,22 +9,13 @@ from numpy.random import Generator
 import minigrad as mg
 from minigrad.classroom import drivers
 from minigrad.classroom import mistakes as m
-from minigrad.classroom.cases import blanks, exercise, numbers, vjp
-from minigrad.classroom.catalogue.rules import starter
+from minigrad.classroom.cases import numbers, vjp
+from minigrad.classroom.catalogue.texts import exercise
 from minigrad.classroom.exercise import Case
 
 
-@exercise(
-    "13_softmax",
-    "A stable softmax",
-    starter("softmax(logits)", "the probabilities"),
-    "Write it for one row first. Which shift makes the largest exp exactly 1?",
-    "Each row has its own maximum and its own total. keepdims makes them line up with the rows.",
-)
+@exercise()
 def build_softmax(rng: Generator) -> Iterator[Case]:
-    """`logits` has a row of scores for each example. Turn each row into probabilities. It must also
-    work for logits near 900 and -900. Use NumPy only, and leave `logits` as it was.
-    """
     for rows, classes in [(2, 2), (3, 3), (2, 3)]:
         logits = numbers(rng, rows, classes)
         powers, top = np.exp(logits), logits.max(1)[:, None]
@@ -37,24 +28,8 @@ def build_softmax(rng: Generator) -> Iterator[Case]:
         yield Case({"logits": logits}, mg.softmax(logits, 1).numpy(), probes=m.UNSTABLE)
 
 
-@exercise(
-    "14_modules",
-    "A module of your own",
-    "import minigrad as mg\nfrom minigrad import nn\n\n\nclass Block(nn.Module):\n"
-    + blanks("__init__(self, weight, bias)", "forward(self, x)"),
-    "`parameters()` finds only what is stored on self, and only if it asks for a gradient.",
-    "Wrap each array once, in __init__. In forward, use what you stored.",
-    parts=["output", "grad_weight", "grad_bias"],
-    driver=drivers.module,
-)
+@exercise(parts=["output", "grad_weight", "grad_bias"], driver=drivers.module)
 def build_module(rng: Generator) -> Iterator[Case]:
-    """`weight` and `bias` are NumPy arrays of starting values. Make them the two parameters of a
-    module that computes
-
-        x + tanh(x @ weight + bias)
-
-    The checks call your module on a batch `x`, and go backward from the sum of its output.
-    """
     for rows, size in [(1, 2), (2, 2), (3, 3)]:
         weight, bias, x = [
             numbers(rng, *shape) / 3 for shape in [(size, size), [size], (rows, size)]
@@ -67,18 +42,8 @@ def build_module(rng: Generator) -> Iterator[Case]:
         yield Case({"weight": weight, "bias": bias, "x": x}, right, probes=m.WRONG_OUTPUT)
 
 
-@exercise(
-    "15_vanishing_gradients",
-    "Layer normalization",
-    starter("layer_norm(x, eps)", "the normalized rows"),
-    "The row [1, 5] has a mean of 3 and a variance of 4. With a tiny eps it becomes [-1, 1].",
-    "Take both means along each row, with keepdims.",
-)
+@exercise()
 def build_layer_norm(rng: Generator) -> Iterator[Case]:
-    """`x` has a row for each example. From each row subtract its mean, and divide by the root of
-    its variance plus `eps`, with `eps` under the root. Use NumPy only, and leave `x` as it was.
-    """
-
     def normalized(x: Any, eps: float) -> Any:
         return mg.nn.functional.layer_norm(mg.tensor(x), x.shape[-1:], eps=eps).numpy()
 
@@ -93,24 +58,12 @@ def build_layer_norm(rng: Generator) -> Iterator[Case]:
             (m.NOT_CENTRED, x / np.sqrt((x * x).mean(1))[:, None]),
         ]
         wrong += [(m.WRONG_AXIS, (x - x.mean(1)) / x.std(1))] if rows == size else []
-        detail = eps > 0.1
-        probes = m.EPS_IN_ROOT if detail else None
-        yield Case({"x": x, "eps": eps}, right, [] if detail else wrong, probes)
+        probes = m.EPS_IN_ROOT if eps > 0.1 else None
+        yield Case({"x": x, "eps": eps}, right, [] if probes else wrong, probes)
 
 
-@exercise(
-    "20_language_model",
-    "Examples from a text",
-    starter("examples(ids, context)", "(contexts, labels)"),
-    "For [7, 8, 9, 5] and a context of 2, the labels are 9 and 5. What are their contexts?",
-    "The first label is at position `context`. Take the slice that ends just before each label.",
-    parts=["contexts", "labels"],
-)
+@exercise(parts=["contexts", "labels"])
 def build_examples(rng: Generator) -> Iterator[Case]:
-    """`ids` is an array with a number for each word of a text. Make every example that it holds, in
-    order. `contexts` has a row of `context` words for each, and `labels` has the word that comes
-    next. Use NumPy only.
-    """
     for length, context in [(5, 2), (4, 1), (9, 3), (12, 4)]:
         ids = rng.permutation(50)[:length]
         windows = np.lib.stride_tricks.sliding_window_view(ids, context + 1)

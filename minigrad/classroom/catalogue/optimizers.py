@@ -10,14 +10,12 @@ from numpy.random import Generator
 import minigrad as mg
 from minigrad.classroom import drivers
 from minigrad.classroom import mistakes as m
-from minigrad.classroom.cases import blanks, exercise, numbers
+from minigrad.classroom.cases import numbers
+from minigrad.classroom.catalogue.texts import exercise
 from minigrad.classroom.exercise import Case
 from minigrad.optim.optimizer import Optimizer
 
-_STEPS = """
-    `step` must change neither `w` nor `g`. Use NumPy only. The checks make one optimizer, call
-    `step` with each of their `gradients` in turn, and show the weights after each call."""
-_optimizer = partial(exercise, notes=_STEPS, driver=drivers.steps)
+_optimizer = partial(exercise, driver=drivers.steps)
 
 
 def _mean_of(pairs: Sequence[tuple[Any, int]]) -> Any:
@@ -27,42 +25,8 @@ def _mean_of(pairs: Sequence[tuple[Any, int]]) -> Any:
     return accumulator.result()[0].numpy()
 
 
-@exercise(
-    "10_micro_batches",
-    "A weighted gradient accumulator",
-    '''
-        import numpy as np
-
-
-        class Accumulator:
-            def __init__(self):
-                self.reset()
-
-            def reset(self):
-                """Forget everything that was added."""
-                raise NotImplementedError
-
-            def add(self, gradient, count):
-                """Take the gradient of the mean loss of `count` examples."""
-                raise NotImplementedError
-
-            def result(self):
-                """Return the gradient of the mean loss of all the examples so far."""
-                raise NotImplementedError''',
-    "One example has gradient 8, and three more have mean gradient 0. What is the mean of all "
-    "four?",
-    "From a mean and a count you can get back the sum over those examples.",
-    "Two running totals are enough, and the only division is in `result`.",
-    driver=drivers.accumulate,
-)
+@exercise(driver=drivers.accumulate)
 def build_accumulator(rng: Generator) -> Iterator[Case]:
-    """A batch is too large for memory, so it is run as micro-batches of unequal size. Each gives
-    the gradient of its own mean loss. Combine those into the gradient of the whole batch's
-    mean loss. Use NumPy only, and do not change the gradients that you are given.
-
-    For each of their `batches`, the checks call `add` with each (gradient, count) pair, then
-    `result`, then `reset`. They show the list of results.
-    """
     for sizes in [[[2, 3]], [[4, 4, 2]], [[2, 5, 1, 3]], [[3, 1], [2, 5]]]:
         batches = [list(zip(numbers(rng, len(counts), 2), counts)) for counts in sizes]
         right = np.array([_mean_of(batch) for batch in batches])
@@ -76,13 +40,6 @@ def build_accumulator(rng: Generator) -> Iterator[Case]:
         yield Case(
             {"batches": batches}, list(right), wrong, m.PARTLY_RESET if sizes[1:] else m.WRONG_SHARE
         )
-
-
-def _starter(name: str, *settings: str) -> str:
-    lines = [f"class {name}:", f"    def __init__(self, {', '.join(settings)}):"]
-    lines += [f"        self.{setting} = {setting}" for setting in settings]
-    step = blanks("step(self, w, g)", result="the new weights")
-    return "\n".join(["import numpy as np", "", "", *lines, "", step])
 
 
 def _stepping_case(
@@ -107,18 +64,8 @@ def _fading(values: Any, kept: Any) -> Any:
     return np.tril(kept ** abs(age)) @ values
 
 
-@_optimizer(
-    "12_optimizers",
-    "SGD with momentum",
-    _starter("Momentum", "lr", "momentum"),
-    "With a gradient of 1 each time and momentum 0.9, the velocity goes 1, 1.9, 2.71.",
-    "The velocity must outlive the call, so it belongs on self. The number 0 will do to start.",
-)
+@_optimizer()
 def build_momentum(rng: Generator) -> Iterator[Case]:
-    """Keep a velocity, which starts at zero. At each step it keeps the fraction `momentum` of
-    itself and gains the whole new gradient. The weights then move against it, `lr` times as
-    far. This is PyTorch's form.
-    """
     for count, size, lr, momentum in [
         (1, 2, 0.1, 0),
         (2, 1, 0.2, 0.9),
@@ -169,23 +116,8 @@ def _wrong_adams(g: Any, betas: tuple[float, float], eps: float) -> Iterator[tup
     yield m.NO_ROOT, firsts[0][1] / (seconds[0][1] + eps)
 
 
-@_optimizer(
-    "12_optimizers",
-    "Adam",
-    _starter("Adam", "lr", "beta1", "beta2", "eps"),
-    "Whatever the size of the gradient, the first step should move each weight by about lr.",
-    "Feed a running mean the value 1, again and again. After t steps it holds 1 - beta ** t, "
-    "where the true mean is 1.",
-    "Keep three things on self: both means, uncorrected, and the number of steps so far.",
-)
+@_optimizer()
 def build_adam(rng: Generator) -> Iterator[Case]:
-    """Keep two running means, which start at zero: one of the gradient and one of its square. At
-    each step they keep the fractions `beta1` and `beta2` of themselves, and take the rest
-    from the new value. Correct each for having started at zero.
-
-    The weights move against the first corrected mean, times `lr`, and divided by the sum of
-    `eps` and the root of the second. This is PyTorch's form.
-    """
     # Each case brings in one more part of the formula. Only the last has an eps that matters.
     for count, size, beta1, beta2, eps, probes in [
         (1, 2, 0.0, 0.0, 1e-8, m.WRONG_UPDATE),
@@ -204,23 +136,8 @@ def build_adam(rng: Generator) -> Iterator[Case]:
         yield case
 
 
-@exercise(
-    "18_reading_the_core",
-    "An optimizer of your own: Adagrad",
-    "import numpy as np\n\nimport minigrad as mg\n\n\nclass Adagrad(mg.optim.Optimizer):\n"
-    + blanks("update(self, w, g, state)", result="the new weights"),
-    "With a gradient of 1 each time, the steps are lr, lr / √2, lr / √3 and so on.",
-    "`update` is called for each parameter in turn. Where can a total be kept for just this one?",
-    driver=drivers.updates,
-)
+@exercise(driver=drivers.updates)
 def build_adagrad(rng: Generator) -> Iterator[Case]:
-    """For each weight, Adagrad keeps the total of the squares of all its gradients, this one
-    included. The weight moves against its gradient, times `self.lr`, and divided by the root of
-    that total. Add 1e-10 to the root, since it may be zero.
-
-    The checks make a parameter of each row of `parameters`, take a step with each of their
-    `gradients`, and show the parameters at the end.
-    """
     for count, rows, lr in [(1, 1, 0.1), (2, 1, 0.3), (1, 2, 0.2), (4, 3, 0.4)]:
         w, g = numbers(rng, rows, 2), numbers(rng, count, rows, 2)
         squares = np.square(g)

@@ -7,7 +7,6 @@ upper case is a tensor of that array.
 import re
 from collections.abc import Iterator
 from functools import partial
-from textwrap import indent
 from typing import Any
 
 import numpy as np
@@ -16,11 +15,11 @@ from numpy.random import Generator
 import minigrad as mg
 from minigrad.classroom import drivers
 from minigrad.classroom import mistakes as m
-from minigrad.classroom.cases import blanks, exercise, numbers, vjp
+from minigrad.classroom.cases import numbers, vjp
+from minigrad.classroom.catalogue.texts import exercise
 from minigrad.classroom.exercise import Case
 
-LESSON = "project"
-_stage = partial(exercise, LESSON, notes="Use NumPy only.", driver=drivers.program)
+_stage = partial(exercise, driver=drivers.program)
 _SHAPES = {"a": (2, 3), "b": (2, 3), "g": (2, 3), "v": (3,), "w": (3, 2)}
 
 
@@ -46,28 +45,8 @@ def _cases(rng: Generator, *rows: tuple[Any, ...]) -> Iterator[Case]:
         yield Case(inputs | {"code": code}, eval(right, names), known, probes)
 
 
-@_stage(
-    "Your engine: a tensor that records",
-    "import itertools\n\nimport numpy as np\n\nclock = itertools.count()\n\n\nclass Tensor:\n"
-    "    __array_ufunc__ = None  # has NumPy leave `array * tensor` to your __rmul__\n\n"
-    + blanks("__init__(self, value, op=None, inputs=(), extra=None)", "__add__(self, other)"),
-    "Write one helper that wraps the operands, computes with their values and makes the result.",
-    "Python turns 2 * x into x.__rmul__(2). The others are __radd__ and __rmatmul__.",
-)
+@_stage()
 def engine_1_tensor(rng: Generator) -> Iterator[Case]:
-    """A `Tensor` holds:
-
-        value    its own copy of the numbers, as a NumPy array of floats
-        op       the name of the op that made it, or None for a leaf
-        inputs   the tensors that went into that op, from left to right
-        extra    anything else that the op needs to remember
-        grad     None, for now
-        time     next(clock), so that a result is always newer than its inputs
-
-    Give it the ops `x + y`, `x * y`, `x @ y`, `x.relu()` and `x.sum()`, which sums everything.
-    Their names are "add", "multiply", "matmul", "relu" and "sum". Each returns a new tensor. A
-    number or an array on either side of an operator is first made a leaf.
-    """
     ops = "A + B, A * B, A @ W, (A * Tensor(0.1)).relu(), A.sum()"
     values = "a + b, a * b, a @ w, a.clip(0) / 10, a.sum()"
     return _cases(
@@ -88,25 +67,8 @@ def engine_1_tensor(rng: Generator) -> Iterator[Case]:
     )
 
 
-_OPS = ["add", "multiply", "matmul", "relu", "sum"]
-
-
-@_stage(
-    "Your engine: the local rules",
-    blanks(*(f"{op}_rule(out, g)" for op in _OPS))
-    + "\n".join(["\n\n\nRULES = {", *(f'    "{op}": {op}_rule,' for op in _OPS), "}"]),
-    "A rule finds what the forward pass saw in out.inputs: x, y = out.inputs.",
-    "Write one helper that sums a gradient down to a shape, for both add and multiply.",
-    after=[engine_1_tensor],
-)
+@_stage(after=[engine_1_tensor])
 def engine_2_rules(rng: Generator) -> Iterator[Case]:
-    """Write the local rule of each op. It gets the op's result, the tensor `out`, and the upstream
-    gradient, the array `g`. It returns a list with one array for each of `out.inputs`, in that
-    input's shape, and changes nothing.
-
-    `+` and `*` broadcast. `@` is only for matrices. ReLU's slope at 0 is 0.
-    """
-
     def row(probes: m.Mistake, op: str, code: str, g: str = "g") -> tuple[Any, ...]:
         right, ignored = f"d({code!r}, {g})", f"d({code!r}, np.ones_like({g}))"
         wrong = (m.UPSTREAM_IGNORED, ignored), (m.SWAPPED, f"{right}[::-1]")
@@ -143,21 +105,8 @@ for _ in range(10):
 A in sweep(t) and len(visits) < 500"""
 
 
-@_stage(
-    "Your engine: the reverse sweep",
-    blanks("sweep(target, since=0)"),
-    "First collect the tensors behind the target, with a list of those still to visit.",
-    "Whatever uses a tensor is newer than it. So newest first, each total is whole in its turn.",
-    after=[engine_1_tensor, engine_2_rules],
-)
+@_stage(after=[engine_1_tensor, engine_2_rules])
 def engine_3_sweep(rng: Generator) -> Iterator[Case]:
-    """Return a dict from `target`, and from each tensor behind it, to its gradient. The target's
-    own is all ones. Look each rule up in `RULES`, and run it once for each tensor. A graph can be
-    thousands of ops deep. Leave `.grad` alone.
-
-    Keep a tensor's first contribution as it is, and add later ones with `+`, never with `+=`.
-    A tensor whose `time` is below `since` gets its gradient but, like a leaf, passes nothing on.
-    """
     fork = "t = A * B\nsweep(({}).sum())[A]"
     late = "t = A * B\nu = t * t\ntotals = sweep(u * 2, u.time)\n"
     odd = "RULES['odd'] = lambda out, g: ['as it is']\n"
@@ -182,24 +131,8 @@ def engine_3_sweep(rng: Generator) -> Iterator[Case]:
     )
 
 
-@_stage(
-    "Your engine: backward() and a tape",
-    f"{blanks('backward(loss)')}\n\n\nclass Tape:\n"
-    + blanks("__enter__(self)", "__exit__(self, *error)", "gradient(self, target, sources)"),
-    "Both are a few lines around sweep. `with Tape() as tape` gets what __enter__ returns.",
-    "A tape needs only two readings of the clock. One of them is sweep's `since`.",
-    after=[*engine_3_sweep.after, engine_3_sweep],
-)
+@_stage(after=[*engine_3_sweep.after, engine_3_sweep])
 def engine_4_styles(rng: Generator) -> Iterator[Case]:
-    """Put both styles on your sweep.
-
-    `backward(loss)` adds each leaf's gradient to its `.grad`: as it is if that is None, and
-    otherwise with `+`. Other tensors keep None.
-
-    `tape.gradient(target, sources)` returns a list with each source's gradient, and leaves `.grad`
-    alone. Only ops that ran inside `with Tape() as tape:` count. A source that those do not
-    connect to the target gets None. It can be asked inside the block, or after it.
-    """
     early = "tape = Tape()\nt = A * B\nwith tape:\n    u = t * A\n"
     taped = "with Tape() as tape:\n    loss = (A * B).sum()\n"
     return _cases(
@@ -216,26 +149,8 @@ def engine_4_styles(rng: Generator) -> Iterator[Case]:
     )
 
 
-@_stage(
-    "Your engine: sparse gather",
-    "class Rows:\n    __array_ufunc__ = None  # has NumPy leave `array + rows` to your __radd__\n\n"
-    "    def __init__(self, shape, indices, values):\n"
-    "        self.shape, self.indices, self.values = shape, indices, values\n\n"
-    f"{blanks('dense(self)', '__add__(self, other)', '__radd__(self, other)')}\n\n\n"
-    f"{blanks('gather_rule(out, g)', 'gather(table, indices)')}\n\n\n"
-    'RULES["gather"] = gather_rule',
-    "The indices are no tensor and get no gradient. Keep them in the result's `extra`.",
-    "The rule needs no arithmetic: g already has one slice for each index.",
-    after=[*engine_4_styles.after, engine_4_styles],
-)
+@_stage(after=[*engine_4_styles.after, engine_4_styles])
 def engine_5_gather(rng: Generator) -> Iterator[Case]:
-    """`gather(table, indices)` is the op "gather": the rows of a leaf `table`, by a list of row
-    numbers that may repeat. Its rule gives a `Rows`, in which `values[i]` belongs to row
-    `indices[i]`, so that a large table's gradient stays small.
-
-    `rows.dense()` is the array that it stands for. Two `Rows` add up to a new `Rows` that lists the
-    slices of both. With an array on either side, the sum is an array.
-    """
     rows, dense = "Rows((3, 3), np.array([2, 0]), a)", "np.array([a[1], 0 * v, a[0]])"
     twice = "backward((gather(W, [0, 2]) * gather(W, [1, 2])).sum())\n"
     return _cases(
@@ -252,24 +167,8 @@ def engine_5_gather(rng: Generator) -> Iterator[Case]:
     )
 
 
-@_stage(
-    "Your engine: an optimizer",
-    "class SGD:\n"
-    + blanks("__init__(self, parameters, lr, momentum)", "apply_gradients(self, pairs)")
-    + f"\n\n{blanks('step(self)', 'zero_grad(self)')}",
-    "Keep a dict from each parameter to its velocity.",
-    "step is one call of apply_gradients.",
-    after=[*engine_5_gather.after, engine_5_gather],
-)
+@_stage(after=[*engine_5_gather.after, engine_5_gather])
 def engine_6_optimizer(rng: Generator) -> Iterator[Case]:
-    """Write SGD with momentum, for both styles. Each parameter's velocity starts at zero.
-    At each update it keeps the fraction `momentum` of itself and gains the gradient. The
-    parameter's `.value` then moves against it, `lr` times as far.
-
-    `apply_gradients` takes (gradient, parameter) pairs. A `Rows` means the same as its dense form,
-    and None leaves the parameter and its velocity as they are. `step` uses each parameter's
-    `.grad`, and `zero_grad` sets each to None.
-    """
     sgd = "sgd = SGD([A, B], 0.1, 0.8)\n"
     none = "sgd.apply_gradients([(None, A), (g, B)])\n"
     rows = "sgd.apply_gradients([(Rows((2, 3), np.array([1, 1]), b), A)])\n"
@@ -298,27 +197,8 @@ accuracy = np.mean((np.maximum(x[1440:] @ w1 + b1, 0) @ w2 + b2).argmax(1) == y[
 """
 
 
-@_stage(
-    "Your engine: train on digits",
-    f"{blanks('cross_entropy(logits, labels)', 'cross_entropy_rule(out, g)')}\n\n\n"
-    'RULES["cross_entropy"] = cross_entropy_rule\n\n\n'
-    f'{blanks("train(weights, batches, lr, momentum)")}\n\n\nif __name__ == "__main__":\n'
-    + indent(_DIGITS + 'print(f"Your engine reads {accuracy:.0%} of 357 unseen digits.")', "    "),
-    "The op's rule is the exercise rule_cross_entropy. Keep what it needs in `extra`.",
-    "Make the optimizer once. Then for each batch: clear, run forward, run backward, and step.",
-    after=[*engine_6_optimizer.after, engine_6_optimizer],
-)
+@_stage(after=[*engine_6_optimizer.after, engine_6_optimizer])
 def engine_7_digits(rng: Generator) -> Iterator[Case]:
-    """Add the op "cross_entropy": the mean, over the rows of the tensor `logits`, of
-
-        log(sum(exp(row))) - row[label]
-
-    `labels` is an array of class numbers. It must also work for logits near 900.
-
-    Then train a classifier on your own engine. `weights` is four tensors, w1, b1, w2 and b2, and
-    the logits are `(images @ w1 + b1).relu() @ w2 + b2`. Make one update with your `SGD` for each
-    (images, labels) pair of `batches`. Run this file to see how well it reads handwriting.
-    """
     loss, ours = "cross_entropy({}, np.array([2, 0]))", "mg.nn.functional.cross_entropy({}, [2, 0])"
     slope = f"d({ours.format('A')!r}, 1.5)[0]"
     back = f"sweep({loss} * 1.5)[A]"

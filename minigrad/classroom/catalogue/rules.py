@@ -11,32 +11,15 @@ from numpy.random import Generator
 import minigrad as mg
 from minigrad.classroom import drivers
 from minigrad.classroom import mistakes as m
-from minigrad.classroom.cases import blanks, exercise, numbers, rule_case, vjp
+from minigrad.classroom.cases import numbers, rule_case, vjp
+from minigrad.classroom.catalogue.texts import exercise
 from minigrad.classroom.exercise import Case
 
-_UPSTREAM = """
-    `g` is the upstream gradient: the gradient of the loss for the output, in the output's
-    shape. Each gradient that you return has the shape of the input that it is for. Use
-    NumPy only, and change none of the arguments."""
-rule = partial(exercise, notes=_UPSTREAM, driver=drivers.rule)
+rule = partial(exercise, driver=drivers.rule)
 
 
-def starter(signature: str, result: str) -> str:
-    return f"import numpy as np\n\n\n{blanks(signature, result=result)}"
-
-
-@rule(
-    "02_chain_rule",
-    "The backward rule of x * y",
-    starter("multiply_backward(g, x, y)", "(grad_x, grad_y)"),
-    "Take x = 3 and y = 5. Nudge x by 0.01. How far does the output move?",
-    "That ratio is the local slope for x. Find the one for y in the same way.",
-    "The chain rule: an input's gradient is its local slope times the upstream gradient.",
-    parts=["grad_x", "grad_y"],
-)
+@rule(parts=["grad_x", "grad_y"])
 def rule_multiply(rng: Generator) -> Iterator[Case]:
-    """The forward pass is `out = x * y`, for two arrays of the same shape."""
-
     def wrong(g: Any, right: Any) -> list[Any]:
         return [(m.SWAPPED, right[::-1]), (m.SLOPE_IGNORED, (g, g))]
 
@@ -47,16 +30,8 @@ def rule_multiply(rng: Generator) -> Iterator[Case]:
     yield rule_case(rng, np.multiply, {"x": x, "y": y}, {}, wrong, m.DIVIDED_BY_INPUT)
 
 
-@rule(
-    "02_chain_rule",
-    "The backward rule of exp",
-    starter("exp_backward(g, x)", "grad_x"),
-    "Measure the slope of exp at 0, 1 and 2 by nudging. Compare it with exp's values there.",
-    "The local slope depends on x alone. The upstream gradient then scales it.",
-)
+@rule()
 def rule_exp(rng: Generator) -> Iterator[Case]:
-    """The forward pass is `out = np.exp(x)`."""
-
     def wrong(x: Any, g: Any, right: Any) -> list[Any]:
         return [(m.WRONG_POINT, value) for value in (np.exp(g), np.exp(g) * x, np.exp(g * x))]
 
@@ -65,19 +40,8 @@ def rule_exp(rng: Generator) -> Iterator[Case]:
         yield rule_case(rng, np.exp, {"x": x}, wrong=partial(wrong, x))
 
 
-@rule(
-    "02_chain_rule",
-    "The backward rule of ReLU",
-    starter("relu_backward(g, x)", "grad_x"),
-    "Sketch ReLU. It has only two slopes.",
-    "Which slope applies depends on x. The sign of g plays no part.",
-    "A comparison gives an array of True and False, which multiply as 1 and 0.",
-)
+@rule()
 def rule_relu(rng: Generator) -> Iterator[Case]:
-    """The forward pass is `out = np.maximum(x, 0)`. At exactly 0 take the slope to be 0, as
-    PyTorch and TensorFlow do.
-    """
-
     def wrong(g: Any, right: Any) -> list[Any]:
         return [(m.WRONG_SIDE, g - right), (m.WRONG_POINT, np.maximum(right, 0))]
 
@@ -87,21 +51,8 @@ def rule_relu(rng: Generator) -> Iterator[Case]:
     yield rule_case(rng, mg.relu, {"x": x}, {}, lambda g, _: [(m.KINK, g)], m.KINK)
 
 
-@rule(
-    "05_broadcasting",
-    "The backward rule of a broadcast add",
-    starter("add_backward(g, x, y)", "(grad_x, grad_y)"),
-    "In (2, 3) + (3,), how many elements of the output does y[0] go into?",
-    "A value that is used many times gets the sum of the gradients of all its uses.",
-    "Write one helper that shrinks g to a given shape. First sum away the extra leading axes. "
-    "Then sum, with keepdims, over each axis where that shape has length 1.",
-    parts=["grad_x", "grad_y"],
-)
+@rule(parts=["grad_x", "grad_y"])
 def rule_broadcast_add(rng: Generator) -> Iterator[Case]:
-    """The forward pass is `out = x + y`. The two shapes may differ in any way that NumPy can
-    broadcast, such as (2, 3) + (3,) or (2, 1) + (1, 3).
-    """
-
     def wrong(g: Any, right: Any) -> list[Any]:
         stretched = any(1 in part.shape for part in right)
         return [
@@ -125,17 +76,8 @@ def rule_broadcast_add(rng: Generator) -> Iterator[Case]:
         yield rule_case(rng, np.add, inputs, {}, wrong, m.BROADCAST if x != y else None)
 
 
-@rule(
-    "05_broadcasting",
-    "The backward rule of a mean over an axis",
-    starter("mean_backward(g, x, axis)", "grad_x"),
-    "Nudge one of three numbers by 0.3. How far does their mean move?",
-    "Every element that went into one mean gets an equal share of that mean's gradient.",
-    "g has lost an axis. np.expand_dims puts it back, and np.broadcast_to spreads along it.",
-)
+@rule()
 def rule_mean(rng: Generator) -> Iterator[Case]:
-    """The forward pass is `out = x.mean(axis)`, for one axis, which may be negative."""
-
     def wrong(shape: tuple[int, ...], axis: int, g: Any, right: Any) -> list[Any]:
         summed = right * shape[axis]
         return [
@@ -151,18 +93,8 @@ def rule_mean(rng: Generator) -> Iterator[Case]:
         )
 
 
-@rule(
-    "06_matrix_products",
-    "The backward rule of a matrix product",
-    starter("matmul_backward(g, a, b)", "(grad_a, grad_b)"),
-    "out[i, j] is the sum over p of a[i, p] * b[p, j]. Which outputs does a[i, p] reach?",
-    "As with x * y, each input's gradient is made from g and the other input.",
-    "g is (n, m), and grad_a must be (n, k). Only one matrix product has that shape.",
-    parts=["grad_a", "grad_b"],
-)
+@rule(parts=["grad_a", "grad_b"])
 def rule_matmul(rng: Generator) -> Iterator[Case]:
-    """The forward pass is `out = a @ b`, for matrices of shapes (n, k) and (k, m)."""
-
     def wrong(a: Any, b: Any, g: Any, right: Any) -> list[Any]:
         if not a.shape == b.shape == g.shape:
             return []
@@ -183,24 +115,8 @@ def rule_matmul(rng: Generator) -> Iterator[Case]:
         yield rule_case(rng, np.matmul, {"a": a, "b": b}, wrong=partial(wrong, a, b))
 
 
-@rule(
-    "13_softmax",
-    "The backward rule of a stable cross-entropy",
-    starter("cross_entropy_backward(g, logits, labels)", "grad_logits"),
-    "Start with one row, and take its two terms one at a time.",
-    "The slope of log(sum(exp(row))) for each logit is a function that you know by name. The "
-    "second term touches only one logit.",
-    "Subtract each row's own maximum before exp. Then remember the mean, and g.",
-)
+@rule()
 def rule_cross_entropy(rng: Generator) -> Iterator[Case]:
-    """`logits` has one row for each example, and `labels` has each example's class number. The
-    forward pass is the mean, over the rows, of
-
-        log(sum(exp(row))) - row[label]
-
-    so the output is one number. Your rule must also work for logits near 900 and -900.
-    """
-
     def wrong(logits: Any, g: Any, right: Any) -> list[Any]:
         rows, classes = logits.shape
         push, *other_ways = [

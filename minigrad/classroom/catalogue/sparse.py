@@ -9,8 +9,9 @@ from numpy.random import Generator
 import minigrad as mg
 from minigrad.classroom import drivers
 from minigrad.classroom import mistakes as m
-from minigrad.classroom.cases import exercise, numbers, rule_case
-from minigrad.classroom.catalogue.rules import rule, starter
+from minigrad.classroom.cases import numbers, rule_case
+from minigrad.classroom.catalogue.rules import rule
+from minigrad.classroom.catalogue.texts import exercise
 from minigrad.classroom.exercise import Case, Mistake
 from minigrad.optim import clipping
 
@@ -29,19 +30,8 @@ def _badly_merged(indices: Any, values: Any, right: Any) -> list[tuple[Mistake, 
     return [(m.ROWS_OVERWRITTEN, last), (m.ROWS_OVERWRITTEN, first), (m.AVERAGED, right / uses)]
 
 
-@rule(
-    "11_sparse_gradients",
-    "The backward rule of a row lookup",
-    starter("gather_backward(g, table, indices)", "grad_table"),
-    "Row i of the output is a copy of one row of the table. Where does g[i] belong?",
-    "Rows that were never looked up get zeros. A row that was looked up twice is fan-out.",
-    "A plain Python loop over the indices is enough. For speed, read about np.add.at.",
-)
+@rule()
 def rule_gather(rng: Generator) -> Iterator[Case]:
-    """The forward pass is `out = table[indices]`, for a matrix and an array of row numbers. A row
-    number may repeat, and may be negative. Only the table gets a gradient, a dense one.
-    """
-
     def case(ids: Any, rows: int, width: int, probes: Mistake | None = None) -> Case:
         def wrong(g: Any, right: Any) -> list[Any]:
             known = [(m.NOT_FROM_ZERO, right + start) for start in (table, 1)]
@@ -58,24 +48,8 @@ def rule_gather(rng: Generator) -> Iterator[Case]:
     yield case(np.array([2, -1, 0]), 3, 2, m.NEGATIVE_INDEX)
 
 
-@exercise(
-    "11_sparse_gradients",
-    "Merge the rows of a sparse gradient",
-    starter("merge_rows(indices, values, row_count)", "(rows, slices)"),
-    "Write out the dense gradient for indices [3, 1, 3]. What is in row 3?",
-    "Turn negative indices into ordinary ones first, or -1 and the last row will stay apart.",
-    "Keep a dict from each row number to its total so far, and sort its keys at the end.",
-    parts=["rows", "slices"],
-)
+@exercise(parts=["rows", "slices"])
 def build_merge_rows(rng: Generator) -> Iterator[Case]:
-    """A sparse gradient lists slices: `values[i]` belongs to row `indices[i]` of a table with
-    `row_count` rows. An index may repeat, and a negative one counts from the end.
-
-    Return the same gradient with each row that occurs listed once, and no others: the row
-    numbers, none negative and in increasing order, and one slice for each. Use NumPy only, and
-    change none of the arguments.
-    """
-
     def case(indices: Any, rows: int, width: int, probes: Mistake | None = None) -> Case:
         values = numbers(rng, len(indices), width)
         merged = mg.IndexedSlices(values, indices, (rows, width)).coalesce()
@@ -99,35 +73,8 @@ def build_merge_rows(rng: Generator) -> Iterator[Case]:
     yield Case(cancelling, (np.ones(1), np.zeros((1, 1))), probes=m.ZERO_ROW)
 
 
-@exercise(
-    "11_sparse_gradients",
-    "Clipping that misses its limit",
-    '''
-        import numpy as np
-
-
-        def clip(gradient, limit):
-            """Return the clipped gradient."""
-            norm = np.sqrt(np.sum(gradient.values.numpy() ** 2))
-            if norm > limit:
-                return gradient * (limit / norm)
-            return gradient''',
-    "Take the slices [3] and [4], both for row 0. What norm does the code find? What is the "
-    "norm of the dense form?",
-    "The stored slices give the right norm only if no row appears twice.",
-    "Look through the methods of mg.IndexedSlices for one that lists each row once.",
-    driver=drivers.sparse,
-)
+@exercise(driver=drivers.sparse)
 def repair_clipping(rng: Generator) -> Iterator[Case]:
-    """`clip` should scale a sparse gradient down just enough that its norm is at most `limit`,
-    exactly as for the dense form. It works on most batches. But when a word occurs twice in a
-    batch, the result can have a norm well above the limit. Repair it.
-
-    The checks make `gradient` an `mg.IndexedSlices` from their `indices` and `values`. It has
-    those two, a `dense_shape`, and the methods in `help(mg.IndexedSlices)`. Your result may be
-    sparse or dense. The checks show it in its dense form.
-    """
-
     def case(indices: Any, values: Any, limit: float) -> Case:
         gradient = mg.IndexedSlices(values, indices, (indices.max() + 1, values.shape[1]))
         dense, norm = gradient.to_dense().numpy(), np.linalg.norm
