@@ -60,7 +60,7 @@ def test_a_hang_is_stopped(code):
 
 
 def test_cases_before_a_hang_keep_their_credit():
-    assert marked(doing("while g.ndim > 1: pass"), seconds=0.4).score == 0.5
+    assert marked(doing("while g.ndim > 1: pass"), seconds=0.4).score == 2 / 5
 
 
 def test_a_slow_right_answer_gets_the_whole_limit(monkeypatch):
