@@ -13,6 +13,13 @@ from typing import Any, NoReturn
 
 from minigrad.engine.tensor import Tensor
 from minigrad.errors.lacking import absent, no_keyword, unknown_arguments
+from minigrad.ops import elementwise as ops
+
+ARITHMETIC = {"add": ops.ADD, "sub": ops.SUBTRACT, "mul": ops.MULTIPLY, "truediv": ops.DIVIDE}
+ARITHMETIC |= {"floordiv": ops.FLOOR_DIVIDE, "mod": ops.REMAINDER, "pow": ops.POWER}
+ARITHMETIC |= {"and": ops.AND, "or": ops.OR, "xor": ops.XOR}
+COMPARISONS = {"lt": ops.LESS, "le": ops.LESS_EQUAL, "gt": ops.GREATER, "ge": ops.GREATER_EQUAL}
+COMPARISONS |= {"eq": ops.EQUAL, "ne": ops.NOT_EQUAL}
 
 
 def refusing(owner: str, advice: Mapping[str, str]) -> Callable[[str], NoReturn]:

@@ -92,7 +92,7 @@ def _targets(tensors: Any, upstreams: Any) -> Targets:
 def _plan(targets: Targets, sources: Sequence[Tensor]) -> Plan:
     for source in sources:
         if not source._requires_grad:
-            raise mistakes.source_not_recorded(source)
+            raise mistakes.needs_recording("autograd.grad()", source)
     since = min([source._born for source in sources], default=0)
     graph = behind({target._node for target, _ in targets}, since).order
     for record in graph:

@@ -1,8 +1,8 @@
 """Making tensors: from data, filled with a number, or at random."""
 
-from __future__ import annotations
-
 import operator
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -54,43 +54,28 @@ def stop_gradient(x: Any) -> Tensor:
     return origins.pass_on(make(given._dense, given._value), given)  # type: ignore[no-any-return]
 
 
-def _shape(lengths: tuple[Any, ...]) -> tuple[int, ...]:
-    return integers(lengths[0] if len(lengths) == 1 else lengths)
+def _maker(fill: Callable[[Any, Any], Any], title: str, what: str) -> Callable[..., Tensor]:
+    """A function that makes a leaf of any shape, with `fill(shape, dtype)`."""
 
+    def make_leaf(
+        *lengths: Any,
+        shape: Any = None,
+        requires_grad: bool = False,
+        dtype: Any = None,
+        name: str | None = None,
+    ) -> Tensor:
+        if dtype is None and lengths and isinstance(lengths[-1], type | np.dtype | str):
+            lengths, dtype = lengths[:-1], lengths[-1]
+        lengths = lengths if shape is None else (*lengths, shape)
+        array = fill(integers(lengths[0] if len(lengths) == 1 else lengths), dtype)
+        made = wrap(None)
+        storage.own(made, real_array(array) if array.ndim else derived(operator.getitem, array, ()))
+        made.name, made._is_array = name, True
+        return made.requires_grad_(requires_grad)
 
-def _leaf(array: Any, requires_grad: bool, name: str | None) -> Tensor:
-    made = wrap(None)
-    storage.own(made, real_array(array) if array.ndim else derived(operator.getitem, array, ()))
-    made.name, made._is_array = name, True
-    return made.requires_grad_(requires_grad)
-
-
-def _filled(fill: Any, lengths: tuple[Any, ...], shape: Any, dtype: Any) -> Any:
-    if dtype is None and lengths and isinstance(lengths[-1], type | np.dtype | str):
-        lengths, dtype = lengths[:-1], lengths[-1]
-    return fill(_shape(lengths if shape is None else (*lengths, shape)), dtype)
-
-
-def zeros(
-    *lengths: Any,
-    shape: Any = None,
-    requires_grad: bool = False,
-    dtype: Any = None,
-    name: str | None = None,
-) -> Tensor:
-    """A tensor of zeros: `zeros(2, 3)`, `zeros((2, 3))` or `zeros((2, 3), float32)`."""
-    return _leaf(_filled(np.zeros, lengths, shape, dtype), requires_grad, name)
-
-
-def ones(
-    *lengths: Any,
-    shape: Any = None,
-    requires_grad: bool = False,
-    dtype: Any = None,
-    name: str | None = None,
-) -> Tensor:
-    """A tensor of ones: `ones(2, 3)`, `ones((2, 3))` or `ones((2, 3), float32)`."""
-    return _leaf(_filled(np.ones, lengths, shape, dtype), requires_grad, name)
+    make_leaf.__name__ = make_leaf.__qualname__ = title
+    make_leaf.__doc__ = f"{what}: `{title}(2, 3)`, `{title}((2, 3))` or `{title}((2, 3), float32)`."
+    return make_leaf
 
 
 _generators: list[np.random.Generator] = []
@@ -115,18 +100,10 @@ def _draws(kind: str, shape: tuple[int, ...], dtype: Any) -> Any:
     return getattr(generator(), kind)(shape).astype(dtype, copy=False)
 
 
-def randn(
-    *shape: Any, requires_grad: bool = False, dtype: Any = None, name: str | None = None
-) -> Tensor:
-    """Draws from the standard normal distribution."""
-    return _leaf(derived(_draws, "standard_normal", _shape(shape), dtype), requires_grad, name)
-
-
-def rand(
-    *shape: Any, requires_grad: bool = False, dtype: Any = None, name: str | None = None
-) -> Tensor:
-    """Draws from the uniform distribution between 0 and 1."""
-    return _leaf(derived(_draws, "random", _shape(shape), dtype), requires_grad, name)
+zeros = _maker(np.zeros, "zeros", "A tensor of zeros")
+ones = _maker(np.ones, "ones", "A tensor of ones")
+randn = _maker(partial(derived, _draws, "standard_normal"), "randn", "Standard normal draws")
+rand = _maker(partial(derived, _draws, "random"), "rand", "Uniform draws between 0 and 1")
 
 
 def randn_like(input: Any, *, dtype: Any = None, requires_grad: bool = False) -> Tensor:

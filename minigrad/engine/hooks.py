@@ -28,7 +28,7 @@ class Hooks(dict[object, Callable[[Any], Any]]):
             if new is not None:
                 new = new if hasattr(new, "_node") else make(self._like._dense, owned(new))
                 if new.shape != gradient.shape:
-                    raise mistakes.hook_shape(new.shape, gradient.shape)
+                    raise mistakes.gradient_shape("A hook returned", new.shape, gradient.shape)
                 gradient = new if new.dtype == gradient.dtype else new.astype(gradient.dtype)
         if gradient.is_sparse and (differentiable or self._is_leaf):
             return gradient

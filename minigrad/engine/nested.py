@@ -55,25 +55,27 @@ def fitted_upstream(given: Any, target: Any) -> Any:
         return None
     given = real_array(given)
     if given.ndim and given.shape != target.shape:
-        raise mistakes.seed_shape(given.shape, target.shape)
+        raise mistakes.gradient_shape("The upstream gradient has", given.shape, target.shape)
     seed = SPREAD(given.astype(target.dtype), target.shape)
     return seed if isinstance(seed, Tensor) else make(target._dense, seed)
 
 
 def rebuild(tree: Any, new_leaves: Iterable[Any]) -> Any:
     """The nesting of `tree` around other leaves."""
-    return _rebuild(tree, iter(new_leaves).__next__)
+    take = iter(new_leaves).__next__
+    return mapped(lambda _: take(), tree)
 
 
-def _rebuild(tree: Any, take: Callable[[], Any]) -> Any:
+def mapped(function: Callable[[Any], Any], tree: Any) -> Any:
+    """The nesting of `tree` around what `function` makes of each leaf."""
     if isinstance(tree, _SEQUENCES):
-        items = [_rebuild(part, take) for part in tree]
+        items = [mapped(function, part) for part in tree]
         if isinstance(tree, list):
             return items
         return type(tree)(*items) if hasattr(tree, "_fields") else tuple(items)
     if isinstance(tree, Mapping):
-        return {key: _rebuild(branch, take) for key, branch in tree.items()}
-    return take()
+        return {key: mapped(function, branch) for key, branch in tree.items()}
+    return function(tree)
 
 
 def like(tree: Any, other: Any) -> list[Any]:

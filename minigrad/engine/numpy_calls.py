@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from minigrad.engine import nested
 from minigrad.engine.values import read_only
 from minigrad.errors import UnsupportedError
 from minigrad.errors import values as mistakes
@@ -29,8 +30,8 @@ def array_ufunc(self: Any, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs:
         where = kwargs.pop("where")
         with np.errstate(all="ignore"):  # what `where=` leaves out is often a division by zero
             return _write(np.where(where, ufunc(*inputs, **kwargs), out), out, ufunc.__name__)
-    if method == "at":  # NumPy's own would write even to a read-only array
-        return _call(FUNCTIONS.get((ufunc, method)), _refuse(ufunc, method), inputs, kwargs)
+    if method == "at":
+        return _call(FUNCTIONS.get((ufunc, method)), ufunc.at, inputs, kwargs)
     if method != "__call__":
         ours = partial(METHODS[method], ufunc) if ours and ufunc.nout == 1 else None
         return _call(ours, getattr(ufunc, method), inputs, kwargs)
@@ -63,29 +64,26 @@ def _call(ours: Callable[..., Any] | None, numpy: Any, args: Any, kwargs: Any) -
             return ours(*args, **kwargs)
         except UnsupportedError as error:
             refusal = error
-    tensors: list[Any] = []
-    args, kwargs = bare(args, tensors), bare(kwargs, tensors)
-    if recorder.get() and numpy not in (np.shape, np.ndim, np.size, np.result_type):
-        recorder.get().read(*tensors)
+    (args, kwargs), tensors = bare(numpy, args, kwargs)
     function = numpy.__self__ if isinstance(getattr(numpy, "__self__", 0), np.ufunc) else numpy
-    if function not in NO_GRADIENT and any(map(exits.is_live, tensors)):
-        raise refusal or mistakes.no_rule(_name(numpy))
-    if not tensors:  # they are in a container that we do not open, and NumPy would call us again
+    loses = function not in NO_GRADIENT and any(map(exits.is_live, tensors))
+    corrupts = numpy.__name__ == "at" and not args[0].flags.writeable  # `at` ignores that flag
+    # With no tensors, they are in a container that we do not open, and NumPy would call us again.
+    if loses or corrupts or not tensors:
         raise refusal or mistakes.no_rule(_name(numpy))
     return numpy(*args, **kwargs)
 
 
-def bare(thing: Any, tensors: list[Any]) -> Any:
-    """`thing` with read-only arrays for its tensors, so that NumPy cannot write to them unseen."""
-    if isinstance(thing, Recordable):
-        tensors.append(thing)
-        return read_only(np.asarray(thing._value))
-    if isinstance(thing, list | tuple):
-        parts = [bare(part, tensors) for part in thing]
-        return parts if isinstance(thing, list) else tuple(parts)
-    if isinstance(thing, dict):
-        return {key: bare(part, tensors) for key, part in thing.items()}
-    return thing
+def bare(function: Any, *arguments: Any) -> tuple[Any, list[Any]]:
+    """The arguments with read-only arrays, which NumPy cannot write to unseen, and the tensors."""
+    tensors = [x for x in nested.leaves(arguments) if isinstance(x, Recordable)]
+    if recorder.get() and function not in (np.shape, np.ndim, np.size, np.result_type):
+        recorder.get().read(*tensors)
+    return nested.mapped(_as_array, arguments), tensors
+
+
+def _as_array(x: Any) -> Any:
+    return read_only(np.asarray(x._value)) if isinstance(x, Recordable) else x
 
 
 def _name(function: Any) -> str:
@@ -96,16 +94,6 @@ def _name(function: Any) -> str:
         return f"scipy.special.{function.__name__}"
     module = getattr(function, "__module__", None) or "numpy"
     return f"{module.replace('numpy', 'np', 1)}.{function.__name__}"
-
-
-def _refuse(ufunc: np.ufunc, method: str) -> Callable[..., Any]:
-    def at(array: Any, *rest: Any) -> None:
-        if not array.flags.writeable:
-            raise mistakes.no_rule(f"{_name(ufunc)}.{method}")
-        ufunc.at(array, *rest)
-
-    at.__name__, at.__module__ = f"{ufunc.__name__}.{method}", "numpy"
-    return at
 
 
 def _with_keywords(ours: Callable[..., Any], ufunc: np.ufunc) -> Callable[..., Any]:
@@ -120,13 +108,11 @@ def _with_keywords(ours: Callable[..., Any], ufunc: np.ufunc) -> Callable[..., A
 
 def _write(result: Any, out: Any, name: str) -> Any:
     """`out=`, which is also how NumPy spells `array += t`."""
-    recorded = isinstance(result, Recordable) and exits.is_live(result)  # type: ignore[arg-type]
-    if isinstance(out, Recordable):
-        target: Any = out
-        if not np.can_cast(result.dtype, target.dtype, "same_kind"):
+    if hasattr(out, "_apply"):
+        if not np.can_cast(result.dtype, out.dtype, "same_kind"):
             raise mistakes.write_dtype(out, result.dtype)
-        target[...] = result
-    elif recorded:
+        out[...] = result
+    elif isinstance(result, Recordable) and exits.is_live(result):  # type: ignore[arg-type]
         raise mistakes.into_array(name)
     else:
         np.copyto(out, value(result))

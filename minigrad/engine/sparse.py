@@ -22,7 +22,7 @@ from minigrad.engine.tensor import Tensor
 from minigrad.errors import values as mistakes
 from minigrad.guards import exits, origins
 from minigrad.guards.book import MOST_ELEMENTS
-from minigrad.ops.indexing import SCATTER, SETITEM, checked_ids
+from minigrad.ops.indexing import GETITEM, SCATTER, SETITEM, checked_ids
 from minigrad.ops.op import Array, value
 from minigrad.ops.rows import add_rows, merge_rows
 from minigrad.ops.shapes import integers
@@ -124,13 +124,8 @@ class IndexedSlices(Tensor):
     def size(self) -> int:
         return math.prod(self._shape)
 
-    @property
-    def data(self) -> Tensor:
+    def _alias(self) -> Tensor:
         return self if self._record is None else views.alias(self)
-
-    @data.setter
-    def data(self, new: Any) -> None:
-        writes.assign(self, new)
 
     def _take(self, new: Any) -> None:
         if isinstance(new, IndexedSlices):
@@ -180,16 +175,11 @@ class IndexedSlices(Tensor):
     def coalesce(self) -> IndexedSlices:
         """The same gradient with each row once, in rising order."""
         ids, slices = self._joined()
-        if not self._is_plain():
+        if self._is_source or self._record is not None:
             rows = np.unique(ids)
-            return self._like([(rows, unwrapped(self[rows]))], merged=True)
-        if self._merged:
-            return self._like([(ids, slices)], merged=True)
-        if not isinstance(slices, Tensor):
-            return self._like([merge_rows(ids, slices, self._shape[0])], merged=True)
-        rows, places = np.unique(ids, return_inverse=True)
-        sums = unwrapped(SCATTER(((len(rows), *self._shape[1:]), ((places,),)), slices))
-        return self._like([(rows, sums)], merged=True)
+            return self._like([(rows, unwrapped(GETITEM(self, (rows,))))], merged=True)
+        chunk = (ids, slices) if self._merged else merge_rows(ids, slices, self._shape[0])
+        return self._like([chunk], merged=True)
 
     def _map(self, change: Callable[[Array], Array]) -> IndexedSlices:
         chunks = [(ids, unwrapped(change(slices))) for ids, slices in self._chunks]

@@ -1,7 +1,5 @@
 """The parts of an `IndexedSlices`: the chunks that it stores, and its `indices` and `values`."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -52,13 +50,8 @@ class Part(Tensor):
         self._whole, self._which, self._seen = whole, which, whole._version
         origins.pass_on(self, whole)
 
-    @property
-    def data(self) -> Tensor:
+    def _alias(self) -> Tensor:
         return self if self._record is None else Part(self._whole, self._value, self._which)
-
-    @data.setter
-    def data(self, new: Any) -> None:
-        writes.assign(self, new)
 
     def _set(self, new: Any) -> None:
         """`whole.values = new`, which after `whole.values *= 2` has been done already."""

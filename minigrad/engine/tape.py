@@ -17,6 +17,7 @@ from minigrad.engine import nested, views
 from minigrad.engine.autograd import or_zeros
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import recording as mistakes
+from minigrad.errors.values import bad_value
 from minigrad.guards import cuts, sites
 from minigrad.guards.nans import guarded_sweep
 from minigrad.ops.shapes import stack
@@ -148,7 +149,7 @@ class GradientTape(Tape):
         if self._used_up:
             raise mistakes.tape_used_up()
         if unconnected not in ("none", "zero"):
-            raise mistakes.unconnected_choice(unconnected)
+            raise bad_value("unconnected_gradients", unconnected, "'none' or 'zero'")
         for target, _ in targets:
             self._check_target(target)
         for source in sources:
@@ -186,18 +187,15 @@ def jacobians(
     plan: Plan, target: Tensor, sources: list[Tensor], differentiable: bool, zeros: bool
 ) -> list[Any]:
     """One pass for each element of the target, each giving one row of every Jacobian."""
-    rows: list[list[Any]] = [[] for _ in sources]
+    if not target.size:
+        return [make(w._dense, np.zeros(target.shape + w.shape, w.dtype)) for w in sources]
+    rows = []
     for element in range(target.size):
-        one_hot = np.zeros(target.shape, target.dtype)
-        one_hot.flat[element] = 1
-        seed = make(target._dense, one_hot)
-        found = gradients(guarded_sweep, plan, [(target, seed)], sources, differentiable)
-        for so_far, row in zip(rows, or_zeros(found, sources) if zeros else found):
-            so_far.append(row)
-    return [_stacked(so_far, target.shape + w.shape, w) for so_far, w in zip(rows, sources)]
-
-
-def _stacked(rows: list[Any], shape: tuple[int, ...], source: Tensor) -> Any:
-    if not rows:
-        return make(source._dense, np.zeros(shape, source.dtype))
-    return None if rows[0] is None else stack(rows).reshape(shape)
+        one_hot = np.eye(1, target.size, element, target.dtype).reshape(target.shape)
+        seeds = [(target, make(target._dense, one_hot))]
+        found = gradients(guarded_sweep, plan, seeds, sources, differentiable)
+        rows.append(or_zeros(found, sources) if zeros else found)
+    return [
+        None if gs[0] is None else stack(gs).reshape(target.shape + w.shape)
+        for gs, w in zip(zip(*rows), sources)
+    ]

@@ -19,7 +19,7 @@ from minigrad.engine.hooks import HookHandle, Hooks
 from minigrad.engine.in_place import InPlaceMethods
 from minigrad.engine.pickling import Picklable
 from minigrad.errors import recording as mistakes
-from minigrad.errors.values import copy_mid_graph, differs_in_torch, grad_shape
+from minigrad.errors.values import copy_mid_graph, differs_in_torch
 from minigrad.guards import exits, nans, origins, sites, untrained
 from minigrad.guards.book import Book
 from minigrad.ops.op import derived, value
@@ -38,6 +38,7 @@ class Tensor(InPlaceMethods, Conversions, ArrayMethods, Picklable):
     name: str | None = None
     _apply = staticmethod(core.apply)
     _view = staticmethod(views.view)
+    _alias = views.alias
 
     def __init__(
         self, data: Any, requires_grad: bool = False, dtype: Any = None, name: str | None = None
@@ -104,13 +105,10 @@ class Tensor(InPlaceMethods, Conversions, ArrayMethods, Picklable):
             return  # the second half of `t.grad /= n`
         gradient = given
         if given is not None:
-            gradient = (
-                given.copy()
-                if isinstance(given, Tensor)
-                else core.make(self._dense, values.owned(given))
-            )
+            is_tensor = isinstance(given, Tensor)
+            gradient = given.copy() if is_tensor else core.make(self._dense, values.owned(given))
             if gradient.shape != self.shape:
-                raise grad_shape(self, gradient.shape)
+                raise mistakes.gradient_shape("The new .grad has", gradient.shape, self.shape)
             if self._record is None:
                 self._become_source()
             gradient = gradient.astype(self.dtype, copy=False)
@@ -124,7 +122,7 @@ class Tensor(InPlaceMethods, Conversions, ArrayMethods, Picklable):
     @property
     def data(self) -> Tensor:
         """The value without its past. Writes to it reach this tensor, and are not recorded."""
-        return views.alias(self)  # type: ignore[no-any-return]
+        return self._alias()  # type: ignore[no-any-return]
 
     @data.setter
     def data(self, value: Any) -> None:

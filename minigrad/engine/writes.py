@@ -5,7 +5,6 @@ view is turned into a write to the tensor that it came from, whose views are the
 """
 
 import operator
-import warnings
 from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
@@ -102,7 +101,7 @@ def warn_if_meant_to_tie(tensor: Stored, given: Any) -> None:
     """In PyTorch, a weight that is given another as its data shares that one's memory."""
     other = views.way_back(given)[0] if isinstance(given, Stored) else tensor
     if other is not tensor and _trains(other) and _trains(tensor) and other.size == tensor.size:
-        warnings.warn(mistakes.not_tied(other), stacklevel=frames.user_level())
+        frames.warn(mistakes.not_tied(other))
 
 
 def _trains(tensor: Stored) -> bool:

@@ -4,9 +4,17 @@ Each error is a `MinigradError` and also the built-in that fits, so either can b
 wording lives in the modules beside this one, out of the algorithms' way.
 """
 
+from collections.abc import Callable
+from typing import Self
+
 
 class MinigradError(Exception):
     """The base of every error that minigrad raises itself."""
+
+    @classmethod
+    def saying(cls, words: str) -> Callable[[], Self]:
+        """A function that makes this kind of error, for a message that never varies."""
+        return lambda: cls(words)
 
 
 class RecordingError(MinigradError, RuntimeError):

@@ -63,14 +63,11 @@ def describe(place: Place) -> str:
     return f"{os.path.basename(file)}:{line}"
 
 
-def user_level() -> int:
-    """The `stacklevel` that makes a warning point at the user's code."""
-    files = [frame.f_code.co_filename for frame in _outwards(sys._getframe(1))]
-    return next((level for level, file in enumerate(files, 1) if not is_library(file)), 1)
-
-
 def warn(warning: Warning) -> None:
-    warnings.warn(warning, stacklevel=user_level())
+    """Give a warning that points at the user's code."""
+    files = [frame.f_code.co_filename for frame in _outwards(sys._getframe())]
+    level = next((level for level, file in enumerate(files, 1) if not is_library(file)), 1)
+    warnings.warn(warning, stacklevel=level)
 
 
 def called_among(package: str, *names: str) -> str | None:

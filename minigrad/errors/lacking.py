@@ -40,6 +40,7 @@ _IN_PYTORCH = """from_numpy as_tensor cuda device save load data utils set_grad_
     inference_mode expand uniform_ normal_ Generator multinomial topk FloatTensor LongTensor Size"""
 
 _OPTIONS = {
+    "": "Leaving it out may change the result: write out what it does with other functions.",
     "unbiased": "Write ddof=1 for unbiased=True, and ddof=0 for False.",
     "p": "For PyTorch's norm(t, p, dim), write np.linalg.vector_norm(t, ord=p, axis=dim).",
     "descending": "Sort upwards, and reverse with np.flip(result, axis).",
@@ -52,9 +53,14 @@ _OPTIONS = {
 }
 
 
+def _look_up(advice: Mapping[str, str], name: str) -> str:
+    """A key of `advice` lists names, and "" stands for all others."""
+    found = (text for names, text in advice.items() if name in names.split())
+    return next(found, advice.get("", ""))
+
+
 def no_keyword(function: str, keyword: str) -> UnsupportedError:
-    unknown = "Leaving it out may change the result: write out what it does with other functions."
-    advice = next((text for names, text in _OPTIONS.items() if keyword in names.split()), unknown)
+    advice = _look_up(_OPTIONS, keyword)
     return UnsupportedError(f"minigrad has no rule for {function}(..., {keyword}=...).\n{advice}")
 
 
@@ -72,18 +78,17 @@ def advising(init: Callable[..., None]) -> Callable[..., None]:
 
 
 def lacking(owner: str, name: str) -> LackingError:
-    advice = next((text for names, text in _ADVICE.items() if name in names.split()), "")
+    advice = _look_up(_ADVICE, name)
     if not advice and owner == "minigrad" and name in np.__all__ and not name.startswith("_"):
         advice = f"Write np.{name}: NumPy's functions work on tensors."
     if name in _IN_PYTORCH.split():
         advice = f"{advice}\nFor PyTorch's {name}, write `import minigrad.torch as torch`.".strip()
-    return LackingError(f"{owner} has no attribute {name!r}.\n{advice}".strip())
+    return absent(owner, name, {"": advice})
 
 
 def absent(owner: str, name: str, advice: Mapping[str, str]) -> LackingError:
-    """For a framework's namespace. A key of `advice` lists names, and "" stands for all others."""
-    text = next((text for names, text in advice.items() if name in names.split()), advice.get(""))
-    return LackingError(f"{owner} has no attribute {name!r}.\n{text or ''}".strip())
+    text = "" if name.startswith("_") else _look_up(advice, name)  # code often asks for those
+    return LackingError(f"{owner} has no attribute {name!r}.\n{text}".strip())
 
 
 def unknown_arguments(name: str, takes: Signature, problem: TypeError) -> UnsupportedError:

@@ -29,8 +29,9 @@ def bad_subscripts(subscripts: str, shapes: Any, problem: str) -> ShapeError:
     return ShapeError(f"einsum({subscripts!r}) does not fit shape {given}: {problem}.")
 
 
-def zero_weights() -> ArgumentError:
-    return ArgumentError("The weights of average add up to zero, so there is nothing to divide by.")
+zero_weights = ArgumentError.saying(
+    "The weights of average add up to zero, so there is nothing to divide by."
+)
 
 
 def rank_deficient(function: str, matrix: Any) -> ArgumentError:
@@ -41,7 +42,7 @@ def rank_deficient(function: str, matrix: Any) -> ArgumentError:
     )
 
 
-def vectors_not_unique(function: str, why: str, instead: str) -> ArgumentError:
+def _not_unique(function: str, why: str, instead: str) -> ArgumentError:
     return ArgumentError(
         f"The gradient goes through vectors from np.linalg.{function} that have no derivative: "
         f"{why}, so other vectors would have done as well.\n{instead}"
@@ -49,14 +50,12 @@ def vectors_not_unique(function: str, why: str, instead: str) -> ArgumentError:
 
 
 def repeated_values(function: str) -> ArgumentError:
-    return vectors_not_unique(
-        function,
-        "they belong to a repeated value, or to a singular value of zero",
-        "Use only the values and the other vectors, or add a little noise to the matrix.",
-    )
+    instead = "Use only the values and the other vectors, or add a little noise to the matrix."
+    why = "they belong to a repeated value, or to a singular value of zero"
+    return _not_unique(function, why, instead)
 
 
 def spare_vectors(function: str, setting: str) -> ArgumentError:
-    return vectors_not_unique(
+    return _not_unique(
         function, "they only fill out a square matrix", f"Leave them out, with {setting}."
     )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from minigrad.errors import ConversionError, UnsupportedError
+from minigrad.errors import ArgumentError, ConversionError, OutOfRangeError, UnsupportedError
 from minigrad.errors.labels import label
 
 ADVICE = {
@@ -24,16 +24,17 @@ ADVICE = {
     "reshape flatten ravel view": "Write tf.reshape(t, shape).",
     "data detach": "Write tf.stop_gradient(t).",
     "log": "Write tf.math.log(t).",
+    "ref": "A tensor or a Variable is a dict key as it is, so leave out .ref() and .deref().",
     "datasets": "Load NumPy arrays yourself, or use minigrad.datasets.",
     "regularizers add_loss losses": "Add the penalty yourself: loss += 0.01 * tf.nn.l2_loss(w).",
-    "dtype _weights": "Begin your layer's __init__ with super().__init__().",
+    "dtype": "Begin your layer's __init__ with super().__init__().",
     "summary": "Print [w.shape for w in model.weights], or model.count_params().",
     "utils": "For set_random_seed, write tf.random.set_seed; for to_categorical, tf.one_hot.",
     "save save_weights load_weights": "Write np.savez(file, *model.get_weights()); set_weights.",
 }
-METHODS = ADVICE | {"": "Write it as a function, such as tf.exp(t), or take t.numpy() first."}
+METHODS = {"": "Write it as a function, such as tf.exp(t), or take t.numpy() first."}
 KINDS = {"f": "floats", "fiu": "numbers", "b": "booleans", "iu": "integers", "iub": "no floats"}
-DATA = {"": "Do it to the arrays first, or in your loop: for epoch in range(n), for .repeat(n)."}
+DATA = {"": "Make NumPy arrays for from_tensor_slices. For .repeat(n), loop over n epochs."}
 SLICES = {"": "Read its values and indices, or make it dense with tf.convert_to_tensor(g)."}
 
 
@@ -43,6 +44,23 @@ def wrong_dtype(thing: Any, wanted: Any) -> UnsupportedError:
         f"This call needs {wanted}, but {what}. TensorFlow never converts by itself.\n"
         "Write tf.cast(x, dtype), or make the tensor with that dtype: 3.0 is float32, 3 is int32."
     )
+
+
+def call_failed(name: str, args: Any, kwargs: dict[str, Any], cause: Exception) -> Exception:
+    """Python's or NumPy's own complaint, with the call that led to it."""
+    kinds = {TypeError: UnsupportedError, IndexError: OutOfRangeError}
+    given = [*map(_brief, args), *[f"{keyword}={_brief(x)}" for keyword, x in kwargs.items()]]
+    return kinds.get(type(cause), ArgumentError)(
+        f"{name.strip('<_>').replace('lambda', 'call')}({', '.join(given)}) failed: {cause}.\n"
+        "Check each axis, index and shape against t.shape, and that each argument is in its place."
+    )
+
+
+def _brief(thing: Any) -> str:
+    if isinstance(thing, list | tuple):
+        return f"[{', '.join(map(_brief, thing[:4]))}{', ...' * (len(thing) > 4)}]"
+    is_plain = thing is None or isinstance(thing, int | float | str)
+    return label(thing) if hasattr(thing, "_record") else repr(thing) if is_plain else "..."
 
 
 def layer_arguments(layer: str, settings: dict[str, Any], by_name: dict[str, Any]) -> TypeError:

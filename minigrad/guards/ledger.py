@@ -108,17 +108,12 @@ def _written(pairs: Pairs, whole: bool) -> None:
             if _update_in(tensor, new):
                 hear("update", [(tensor, tensor._grad)])
         elif tensor._grad_of and (owner := tensor._grad_of()) is not None and owner._grad is tensor:
-            _grad_written(owner, origins.of(new), whole)
+            _grad_written(owner, new, whole)
         else:
             origins.pass_on(tensor, tensor, new)
 
 
-def _grad_set(pairs: Pairs) -> None:
-    for tensor, given in pairs:
-        _grad_written(tensor, origins.of(given), whole=True)
-
-
-def _grad_written(tensor: Any, origin: Any, whole: bool) -> None:
+def _grad_written(tensor: Any, new: Any, whole: bool) -> None:
     """All zeros counts as clearing. Anything else is a fresh gradient or the old one reworked.
 
     The spelling does not tell: `w.grad = w.grad / n` reworks, and `w.grad.copy_(g)` replaces.
@@ -129,7 +124,7 @@ def _grad_written(tensor: Any, origin: Any, whole: bool) -> None:
         if book and gradient is not None:
             book.zeroed = book.cleared  # these zeros may be a true gradient
     elif book:
-        reworked = origin and origin.owner() is tensor and origin.first
+        reworked = (origin := origins.of(new)) and origin.owner() is tensor and origin.first
         afresh = (whole and not reworked) or _is_refilled(book)
         hear("grad assigned" if afresh else "grad edited", [(tensor, gradient)])
 
@@ -158,5 +153,5 @@ _CHECKS: dict[str, Callable[[Pairs], None]] = {
     "before write": _before_write,
     "write": lambda pairs: _written(pairs, whole=True),
     "write to a part": lambda pairs: _written(pairs, whole=False),
-    "grad set": _grad_set,
+    "grad set": lambda pairs: _grad_written(*pairs[0], whole=True),
 }

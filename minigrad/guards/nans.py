@@ -1,7 +1,6 @@
 """Finding the op that is to blame for a NaN or an infinity in a gradient."""
 
 import math
-import warnings
 from functools import partial
 from typing import Any
 
@@ -77,7 +76,7 @@ def _report(plan: Plan, seeds: Gradients, read: Read, found: Gradients) -> None:
         return isinstance(x, np.ndarray | np.floating | float) and not is_dropped(x) and has(x)
 
     if not any(map(has, sweep(plan, seeds, read, watch, hooks=False).values())):
-        return warnings.warn(mistakes.not_finite(nan, None), stacklevel=frames.user_level())
+        return frames.warn(mistakes.not_finite(nan, None))
     culprit = (makers or receivers or plan.order[-1:])[0]
     forward = kept(culprit.out) or any(map(kept, culprit.inputs))
     while forward:
@@ -85,5 +84,4 @@ def _report(plan: Plan, seeds: Gradients, read: Read, found: Gradients) -> None:
         if not (earlier and isinstance(earlier[0], Record) and earlier[0].inputs is not None):
             break
         culprit = earlier[0]
-    warning = mistakes.not_finite(nan, culprit.op.name, forward)
-    warnings.warn(warning, stacklevel=frames.user_level())
+    frames.warn(mistakes.not_finite(nan, culprit.op.name, forward))

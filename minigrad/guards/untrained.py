@@ -56,14 +56,14 @@ def _is_overdue(w: Any, oldest: dict[bool, Any]) -> bool:
     if w._in_layer and w._born > peer._book.held:  # it came after the optimizer was made
         return True
     # A plain tensor may be an input, unless it is one number whose gradients just pile up.
-    is_weight = w._stays_leaf or (w.is_leaf and w.size == 1 and not w._book.cleared[0])
+    is_weight = w._stays_leaf or (not w._record and w.size == 1 and not w._book.cleared[0])
     is_late = len(w._book.missed) > _LATE and not w._book.written[0]
     return bool(is_weight and is_late and w._born > peer._born)
 
 
 def look_at_members(tensors: Sequence[Any]) -> None:
     """Warn of a model's attribute that is a result made from a weight which nothing else holds."""
-    for x in [x for x in tensors if x._book and x.is_leaf]:
+    for x in [x for x in tensors if x._book and x._record is None]:
         x._in_layer = True
     for x in [x for x in tensors if x._record is not None or x._trail]:
         behind = list(x._trail or leaves(x._record))

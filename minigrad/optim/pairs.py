@@ -33,7 +33,7 @@ def as_lists(grads: Any, variables: Any, built: Any) -> tuple[list[Any], list[An
     first = gradients[0] if gradients else None
     is_pair = type(first) is tuple and len(first) == 2 and isinstance(first[1], Tensor)
     if is_pair or type(grads) is zip:
-        raise mistakes.pairs_to_apply()
+        raise mistakes.not_pairs()
     if variables is None and not built:
         raise mistakes.not_built("apply(grads)")
     return gradients, as_list([*built] if variables is None else variables, "variables")
@@ -97,12 +97,10 @@ def matched(gradients: list[Any], variables: list[Any], known: dict[Tensor, Any]
         if g is None:
             continue
         gradient = g if isinstance(g, Tensor) else Tensor(g)
-        if (source := gradient._grad_of and gradient._grad_of()) is not w:
-            if gradient.shape != w.shape:
-                raise mistakes.misaligned_shape(position, gradient.shape, w)
-            # A gradient from another model is fine: a copy may compute what the original applies.
-            if source is not None and source in (known or set(variables)):
-                raise mistakes.misaligned_source(position, source, w)
+        source = gradient._grad_of and gradient._grad_of()
+        # A gradient from another model is fine: a copy may compute what the original applies.
+        if source is not w and (gradient.shape != w.shape or source in (known or set(variables))):
+            raise mistakes.misaligned(position, w, gradient.shape, source)
         pairs.append((w, gradient))
     if not pairs:
         raise mistakes.all_none(variables)

@@ -1,7 +1,6 @@
 """The functions at the top of `tf` that make tensors and move their elements."""
 
-from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -11,11 +10,9 @@ from minigrad.ops.indexing import SETITEM, checked_ids
 from minigrad.ops.op import derived
 from minigrad.ops.reductions import as_axes
 from minigrad.ops.shapes import integers
-from minigrad.tensorflow.names import publish
-from minigrad.tensorflow.tensor import alike, convert, method, op
+from minigrad.tensorflow.names import Integers, Operand, alike, convert, method, op, publish
 
 
-@method
 def constant(value: Any, dtype: Any = None, shape: Any = None) -> Any:
     tensor = convert_to_tensor(value, dtype)
     return tensor if shape is None else (mg.reshape if tensor.size > 1 else _spread)(tensor, shape)
@@ -25,7 +22,6 @@ def _spread(x: Any, shape: Any) -> Any:
     return mg.broadcast_to(x.reshape(()), shape)
 
 
-@method
 def range(start: Any, limit: Any = None, delta: Any = 1, dtype: Any = None) -> Any:
     given = [0, start, delta] if limit is None else [start, limit, delta]
     dtypes = [convert(x).dtype for x in given]
@@ -64,8 +60,7 @@ def _listed(values: Any) -> Any:
     return values if isinstance(values, list | tuple) else [values]
 
 
-@op
-def split(value: Any, num_or_size_splits: Any, axis: int = 0) -> Any:
+def split(value: Operand, num_or_size_splits: Any, axis: int = 0) -> Any:
     """Into a number of equal parts, or into parts of the given lengths, of which one may be -1."""
     sizes, length = np.array(num_or_size_splits), value.shape[axis]
     if not sizes.ndim:
@@ -76,19 +71,16 @@ def split(value: Any, num_or_size_splits: Any, axis: int = 0) -> Any:
     return np.split(value, sizes.cumsum()[:-1], axis)
 
 
-@partial(op, kinds="b")
-def where(condition: Any, x: Any = None, y: Any = None) -> Any:
+def where(condition: Annotated[Any, "b"], x: Any = None, y: Any = None) -> Any:
     return convert(np.argwhere(condition)) if x is None else mg.where(condition, *alike([x, y]))
 
 
-@partial(op, kinds="iu")
-def one_hot(indices: Any, depth: Any, *, dtype: Any = "float32") -> Any:
+def one_hot(indices: Integers, depth: Any, *, dtype: Any = "float32") -> Any:
     """An index out of range gives a row of zeros."""
     return (indices[..., None] == np.arange(int(depth))).astype(dtype)
 
 
-@op
-def gather(params: Any, indices: Any, *, axis: Any = None) -> Any:
+def gather(params: Operand, indices: Any, *, axis: Any = None) -> Any:
     """Whole slices along an axis. Rows of a `Variable` give it an `IndexedSlices` for gradient."""
     ids = derived(checked_ids, convert(indices), params.shape[axis or 0], "index", False)
     return mg.gather(params, ids, axis or 0)
@@ -101,7 +93,6 @@ def _places(indices: Any, lengths: Any) -> Any:
     return tuple([checked_ids(ids, length, negative=False) for ids, length in pairs])
 
 
-@method
 def scatter_nd(indices: Any, updates: Any, shape: Any) -> Any:
     return mg.scatter_nd(np.stack(_places(indices, shape), -1), convert(updates), shape)
 
@@ -110,14 +101,12 @@ gather_nd = op(lambda params, indices: params[_places(indices, params.shape)])
 boolean_mask = op(lambda tensor, mask: tensor[convert(mask, bool)])
 
 
-@op
-def tensor_scatter_nd_update(tensor: Any, indices: Any, updates: Any) -> Any:
+def tensor_scatter_nd_update(tensor: Operand, indices: Any, updates: Any) -> Any:
     places, updates = _places(indices, tensor.shape), convert(updates, tensor.dtype)
     return SETITEM(tensor, updates.reshape(places[0].shape + tensor.shape[len(places) :]), places)
 
 
-@op
-def tensor_scatter_nd_add(tensor: Any, indices: Any, updates: Any) -> Any:
+def tensor_scatter_nd_add(tensor: Operand, indices: Any, updates: Any) -> Any:
     return tensor + scatter_nd(indices, convert(updates, tensor.dtype), tensor.shape)
 
 

@@ -1,6 +1,5 @@
 """`tf.data`: data sets from arrays in memory."""
 
-from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -9,13 +8,13 @@ import numpy as np
 from minigrad.core.tensor import make
 from minigrad.engine import nested
 from minigrad.engine.creation import generator
-from minigrad.errors.lacking import absent
 from minigrad.errors.tensorflow import DATA
 from minigrad.errors.values import bad_value
+from minigrad.namespaces import refusing
 from minigrad.nn.arguments import check_sizes
 from minigrad.ops.op import value
-from minigrad.tensorflow.names import publish
-from minigrad.tensorflow.tensor import Tensor, convert, method
+from minigrad.tensorflow.names import convert, publish, redefine
+from minigrad.tensorflow.tensor import Tensor
 
 AUTOTUNE = -1
 
@@ -29,15 +28,15 @@ def _each(function: Any, *elements: Any) -> Any:
     return function(*elements)
 
 
-def _row(arrays: Any, i: int) -> Any:
-    return _each(lambda x: make(Tensor, x[i]), arrays)
-
-
 def _stacked(*parts: Any) -> Any:
     return make(Tensor, np.array([value(x) for x in parts]))
 
 
-class Dataset:
+class _Refusing(type):
+    __getattr__: Any = staticmethod(refusing("Dataset", DATA))  # for `Dataset.range` and its like
+
+
+class Dataset(metaclass=_Refusing):
     """A sequence of elements that can be gone through again and again."""
 
     def __init__(self, elements: Any, length: int) -> None:
@@ -55,10 +54,12 @@ class Dataset:
         lengths = [x.shape[:1] for x in nested.leaves(arrays)]
         if len({*lengths}) != 1 or not lengths[0]:
             raise bad_value("The parts' first axes", lengths, "of one length")
-        rows = range(*lengths[0])
-        return Dataset(lambda: map(partial(_row, arrays), rows), len(rows))
 
-    @method
+        def row(i: int) -> Any:
+            return _each(lambda x: make(Tensor, x[i]), arrays)
+
+        return Dataset(lambda: map(row, range(*lengths[0])), *lengths[0])
+
     def shuffle(self, buffer_size: Any, seed: Any = None) -> "Dataset":
         """Draw each element from among the next `buffer_size`, in a new order each time."""
         check_sizes(buffer_size=(size := int(buffer_size)))
@@ -74,7 +75,6 @@ class Dataset:
 
         return Dataset(elements, self._length)
 
-    @method
     def batch(self, batch_size: Any, drop_remainder: bool = False) -> "Dataset":
         check_sizes(batch_size=(size := int(batch_size)))
         count = (self._length + (0 if drop_remainder else size - 1)) // size
@@ -104,8 +104,6 @@ class Dataset:
     def as_numpy_iterator(self) -> Any:
         return (_each(Tensor.numpy, element) for element in self)
 
-    def __getattr__(self, name: str) -> Any:
-        raise absent("Dataset", name, DATA)
 
-
+redefine(Dataset, advice=DATA)
 __all__ = publish(globals(), (None, "AUTOTUNE"))

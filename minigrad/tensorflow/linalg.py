@@ -1,15 +1,15 @@
 """`tf.linalg`."""
 
-from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 import minigrad as mg
 from minigrad.errors.values import bad_value
 from minigrad.tensorflow import tapes
-from minigrad.tensorflow.names import publish
-from minigrad.tensorflow.tensor import alike, convert, method, op
+from minigrad.tensorflow.names import Floats, alike, convert, method, op, publish
+
+_Numbers = Annotated[Any, "fiu"]
 
 
 def _matrix(x: Any, transposed: bool = False) -> Any:
@@ -18,16 +18,14 @@ def _matrix(x: Any, transposed: bool = False) -> Any:
     return x.mT if transposed else x
 
 
-@partial(op, kinds="f")
-def norm(tensor: Any, ord: Any = "euclidean", axis: Any = None, keepdims: Any = None) -> Any:
+def norm(tensor: Floats, ord: Any = "euclidean", axis: Any = None, keepdims: Any = None) -> Any:
     """Without an axis, of all elements as one vector."""
     of: Any = np.linalg.vector_norm if axis is None else np.linalg.norm
     usual = 2 if axis is None else None
     return of(tensor, ord=usual if ord == "euclidean" else ord, axis=axis, keepdims=bool(keepdims))
 
 
-@partial(op, operands=2, kinds="fiu")
-def matmul(a: Any, b: Any, transpose_a: bool = False, transpose_b: bool = False) -> Any:
+def matmul(a: _Numbers, b: _Numbers, transpose_a: bool = False, transpose_b: bool = False) -> Any:
     return _matrix(a, transpose_a) @ _matrix(b, transpose_b)
 
 

@@ -8,8 +8,7 @@ import minigrad as mg
 from minigrad.ops.indexing import checked_ids
 from minigrad.ops.op import Op
 from minigrad.ops.reductions import as_axes
-from minigrad.tensorflow.names import publish
-from minigrad.tensorflow.tensor import alike, convert, method, op
+from minigrad.tensorflow.names import Operand, alike, convert, method, op, publish
 
 
 def _unary(function: Any, kinds: str = "f") -> Any:
@@ -68,8 +67,7 @@ cumsum = op(lambda x, axis=0: mg.cumsum(x, axis or 0).astype(x.dtype, copy=False
 add_n = method(lambda inputs: mg.add_n(alike(inputs)))
 
 
-@op
-def unsorted_segment_sum(data: Any, segment_ids: Any, num_segments: Any) -> Any:
+def unsorted_segment_sum(data: Operand, segment_ids: Any, num_segments: Any) -> Any:
     ids = checked_ids(convert(segment_ids), num_segments, "segment id", negative=False)
     return mg.scatter_nd(ids[..., None], data, (num_segments, *data.shape[ids.ndim :]))
 

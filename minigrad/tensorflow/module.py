@@ -5,8 +5,7 @@ from typing import Any
 
 import minigrad as mg
 from minigrad.engine import nested
-from minigrad.errors.lacking import absent
-from minigrad.errors.tensorflow import ADVICE, refused
+from minigrad.errors.tensorflow import refused
 from minigrad.tensorflow.names import redefine
 
 
@@ -23,8 +22,7 @@ class Holder(mg.nn.Module):
     def __init__(self, name: Any = None) -> None:
         self.name = name or default_name(self)
 
-    def __getattr__(self, name: str) -> Any:
-        raise absent(type(self).__name__, name, ADVICE | {"": ""})
+    def __getattr__(self, name: str) -> Any: ...  # `redefine` writes it
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} name={self.name}>"
@@ -50,7 +48,7 @@ class Holder(mg.nn.Module):
         return isinstance(x, Holder)
 
 
-redefine(Holder, "forward parameters named_parameters modules named_modules")  # for pictures
+redefine(Holder, "forward", {"": ""})  # which `mg.nn.Module` reads from each subclass
 
 
 class Module(Holder):

@@ -11,8 +11,7 @@ from minigrad.nn import functional as F
 from minigrad.nn.arguments import pair
 from minigrad.ops.shapes import integers
 from minigrad.tensorflow import arrays, math
-from minigrad.tensorflow.names import publish
-from minigrad.tensorflow.tensor import floats, method, op
+from minigrad.tensorflow.names import Floats, Integers, floats, method, op, publish
 
 _on_floats = partial(op, kinds="f")
 
@@ -29,23 +28,19 @@ l2_loss = _on_floats(lambda t: t.square().sum() / 2)
 embedding_lookup = method(lambda params, ids: arrays.gather(params, ids))
 
 
-@_on_floats
-def moments(x: Any, axes: Any, *, keepdims: bool = False) -> Any:
+def moments(x: Floats, axes: Any, *, keepdims: bool = False) -> Any:
     return x.mean(axes, keepdims=keepdims), x.var(axes, keepdims=keepdims)
 
 
-@partial(op, operands=2, kinds="f")
-def sigmoid_cross_entropy_with_logits(labels: Any, logits: Any) -> Any:
+def sigmoid_cross_entropy_with_logits(labels: Floats, logits: Floats) -> Any:
     return F.binary_cross_entropy_with_logits(logits, labels, reduction="none")
 
 
-@method
 def softmax_cross_entropy_with_logits(labels: Any, logits: Any) -> Any:
     return -((log_p := log_softmax(logits)) * arrays.cast(labels, log_p.dtype)).sum(-1)
 
 
-@partial(op, kinds="iu")
-def sparse_softmax_cross_entropy_with_logits(labels: Any, logits: Any) -> Any:
+def sparse_softmax_cross_entropy_with_logits(labels: Integers, logits: Any) -> Any:
     return mg.losses.SparseCategoricalCrossentropy(True, reduction="none")(labels, floats(logits))
 
 
@@ -70,23 +65,20 @@ def _slide(function: Any, x: Any, size: Any, strides: Any, padding: str, fill: f
     return function(x.transpose(0, 3, 1, 2), size, strides).transpose(0, 2, 3, 1)
 
 
-@partial(op, operands=2, kinds="f")
-def conv2d(input: Any, filters: Any, strides: Any, padding: str) -> Any:
+def conv2d(input: Floats, filters: Floats, strides: Any, padding: str) -> Any:
     """`filters` is (height, width, channels in, channels out)."""
     weight, size = filters.transpose(3, 2, 0, 1), filters.shape[:2]
     return _slide(lambda x, _, by: F.conv2d(x, weight, None, by), input, size, strides, padding)
 
 
-@_on_floats
-def avg_pool2d(input: Any, ksize: Any, strides: Any, padding: str) -> Any:
+def avg_pool2d(input: Floats, ksize: Any, strides: Any, padding: str) -> Any:
     """Padding does not count towards a mean."""
     ones = mg.ones_like(input[:1, ..., :1])
     mean, share = (_slide(F.avg_pool2d, x, ksize, strides, padding) for x in (input, ones))
     return mean / share if padding == "SAME" else mean
 
 
-@_on_floats
-def max_pool2d(input: Any, ksize: Any, strides: Any, padding: str) -> Any:
+def max_pool2d(input: Floats, ksize: Any, strides: Any, padding: str) -> Any:
     return _slide(F.max_pool2d, input, ksize, strides, padding, -np.inf)
 
 

@@ -9,35 +9,21 @@ from minigrad.engine import nested
 from minigrad.engine.numpy_calls import bare
 from minigrad.errors import tensorflow as mistakes
 from minigrad.guards import exits
+from minigrad.namespaces import ARITHMETIC, COMPARISONS
 from minigrad.ops.dispatch import asarray
-from minigrad.ops.op import recorder, value
+from minigrad.ops.op import value
+from minigrad.ops.products import MATMUL
 from minigrad.tensorflow import linalg, math
-from minigrad.tensorflow.names import redefine
-from minigrad.tensorflow.tensor import Tensor, TensorShape, Value, convert, method, op
+from minigrad.tensorflow.names import convert, method, op, redefine
+from minigrad.tensorflow.tensor import Tensor, TensorShape, Value
 from minigrad.tensorflow.variables import IndexedSlices, Variable
 
-# Each operator's function, and the ufunc that NumPy calls for it when an array stands on its left.
-_BINARY = {
-    "add": (math.add, np.add),
-    "sub": (math.subtract, np.subtract),
-    "mul": (math.multiply, np.multiply),
-    "truediv": (math.divide, np.divide),
-    "floordiv": (math.floordiv, np.floor_divide),
-    "mod": (math.floormod, np.remainder),
-    "pow": (math.pow, np.power),
-    "matmul": (linalg.matmul, np.matmul),
-    "and": (op(lambda x, y: x & y, 2, "iub"), np.bitwise_and),
-    "or": (op(lambda x, y: x | y, 2, "iub"), np.bitwise_or),
-    "xor": (op(lambda x, y: x ^ y, 2, "iub"), np.bitwise_xor),
-    "lt": (math.less, np.less),
-    "le": (math.less_equal, np.less_equal),
-    "gt": (math.greater, np.greater),
-    "ge": (math.greater_equal, np.greater_equal),
-    "eq": (math.equal, np.equal),
-    "ne": (math.not_equal, np.not_equal),
-}
-_negated = method(lambda x: -x)
-_FOR_UFUNC = {ufunc: function for function, ufunc in _BINARY.values()}
+_OPS = ARITHMETIC | COMPARISONS | {"matmul": MATMUL}
+_KINDS = {"and": "iub", "or": "iub", "xor": "iub", "eq": "fiub", "ne": "fiub"}
+_BINARY = {name: math._binary(each, _KINDS.get(name, "fiu")) for name, each in _OPS.items()}
+_BINARY |= {"truediv": math.divide, "floordiv": math.floordiv, "matmul": linalg.matmul}
+# NumPy calls a ufunc, in place of the operator, when an array stands on the left.
+_FOR_UFUNC = {getattr(np, _OPS[name].name): function for name, function in _BINARY.items()}
 
 
 def _operator(function: Any, reflected: bool = False) -> Any:
@@ -79,10 +65,7 @@ def _leave(tensors: Any, result: Any) -> Any:
 
 
 def _in_numpy(self: Any, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
-    tensors: list[Any] = []
-    args, kwargs = bare((args, kwargs), tensors)
-    if recorder.get() and function not in (np.shape, np.ndim):
-        recorder.get().read(*tensors)
+    (args, kwargs), tensors = bare(function, args, kwargs)
     return _leave(tensors, function(*args, **kwargs))
 
 
@@ -93,8 +76,8 @@ def _ufunc(self: Any, ufunc: Any, how: str, *inputs: Any, **kwargs: Any) -> Any:
     return _in_numpy(self, getattr(ufunc, how), (), inputs, kwargs)
 
 
-_KEPT = "dtype shape get_shape ndim numpy name is_leaf is_sparse size"  # the last 4, for pictures
-_arithmetic = {name: _BINARY[name][0] for name in _BINARY if hasattr(Value, f"__r{name}__")}
+_KEPT = "dtype shape get_shape ndim numpy name is_sparse size"  # the last 3, for pictures
+_arithmetic = {name: function for name, function in _BINARY.items() if name not in COMPARISONS}
 _in_place = {f"__i{name}__": _operator(function) for name, function in _arithmetic.items()}
 _writes = dict.fromkeys(_in_place, _write)
 redefine(
@@ -102,11 +85,11 @@ redefine(
     _KEPT,
     mistakes.METHODS,
     **_in_place,
-    **{f"__{name}__": _operator(function) for name, (function, _) in _BINARY.items()},
+    **{f"__{name}__": _operator(function) for name, function in _BINARY.items()},
     **{f"__r{name}__": _operator(function, True) for name, function in _arithmetic.items()},
     shape=property(method(lambda x: TensorShape(x.shape))),
     get_shape=lambda x: x.shape,
-    __neg__=lambda x: _negated(x) if x.is_sparse else math.negative(x),
+    __neg__=math.negative,
     __abs__=math.abs,
     __round__=op(lambda x, digits=0: np.round(x, digits)),
     __contains__=lambda x, item: bool(math.reduce_any(x == item)),
@@ -118,11 +101,13 @@ redefine(
     __array_function__=_in_numpy,
     __array_ufunc__=_ufunc,
 )
+redefine(TensorShape, "count index", {"": "Work it out from shape.as_list()."})
 redefine(Variable, f"{_KEPT} assign_add assign_sub", mistakes.METHODS, **_writes)
 redefine(
     IndexedSlices,
-    "dtype shape ndim name is_leaf is_sparse size data coalesce",
+    "dtype shape ndim name is_sparse size data coalesce",
     mistakes.SLICES,
+    __neg__=method(lambda g: -g),
     values=property(method(lambda g: g.values.copy())),
     indices=property(method(lambda g: g.indices.astype("int32"))),
     dense_shape=property(lambda g: None if g._shapeless else convert(g.shape)),

@@ -8,16 +8,13 @@ import minigrad as mg
 from minigrad.engine.creation import generator
 from minigrad.errors.values import bad_value
 from minigrad.ops.shapes import integers
-from minigrad.tensorflow.names import publish
-from minigrad.tensorflow.tensor import convert, method, op
+from minigrad.tensorflow.names import convert, method, op, publish
 
 
-@method
 def normal(shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = "float32") -> Any:
     return mg.randn(shape, dtype=dtype) * convert(stddev, dtype) + convert(mean, dtype)
 
 
-@method
 def truncated_normal(shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = "float32") -> Any:
     draws = generator().standard_normal(integers(shape))
     while (far := abs(draws) > 2).any():
@@ -25,7 +22,6 @@ def truncated_normal(shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any 
     return convert(draws, dtype) * convert(stddev, dtype) + convert(mean, dtype)
 
 
-@method
 def uniform(shape: Any, minval: Any = 0, maxval: Any = None, dtype: Any = "float32") -> Any:
     if np.dtype(dtype).kind == "f":
         low, high = convert(minval, dtype), convert(1 if maxval is None else maxval, dtype)

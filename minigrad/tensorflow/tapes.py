@@ -12,8 +12,8 @@ from minigrad.engine import nested
 from minigrad.errors.tensorflow import refused
 from minigrad.ops.op import value
 from minigrad.tensorflow.math import maximum, minimum
-from minigrad.tensorflow.names import inside, publish
-from minigrad.tensorflow.tensor import Tensor, convert, floats, method, op
+from minigrad.tensorflow.names import convert, floats, inside, method, op, publish, redefine
+from minigrad.tensorflow.tensor import Tensor
 from minigrad.tensorflow.variables import IndexedSlices
 
 
@@ -31,7 +31,6 @@ class GradientTape(mg.GradientTape):
     gradient = method(lambda self, *args, **kwargs: mg.GradientTape.gradient(self, *args, **kwargs))
     jacobian = method(mg.GradientTape.jacobian)
 
-    @method
     def batch_jacobian(self, target: Any, source: Any) -> Any:
         """For each example, the Jacobian of its part of `target` by its part of `source`."""
         whole, rows = self.jacobian(target, source), np.arange(len(target))
@@ -87,12 +86,10 @@ def _shrunk(x: Any, limit: Any, norm: Any) -> Any:
     return _changed(x, lambda v: v * (limit / norm.clip(min=limit)).astype(v.dtype, copy=False))
 
 
-@method
 def clip_by_value(t: Any, clip_value_min: Any, clip_value_max: Any) -> Any:
     return _changed(t, lambda v: maximum(minimum(v, clip_value_max), clip_value_min))
 
 
-@method
 def clip_by_global_norm(t_list: Any, clip_norm: Any) -> Any:
     norm = global_norm(t_list := list(t_list))
     return [x if x is None else _shrunk(x, clip_norm, norm) for x in t_list], norm
@@ -103,4 +100,5 @@ clip_by_norm = method(lambda t, clip_norm: _shrunk(t, clip_norm, _length(t)))
 global_norm = method(lambda t_list: _length([_length(x) for x in t_list if x is not None]))
 stop_gradient = op(lambda input: mg.stop_gradient(input))
 
+redefine(GradientTape, "reset stop_recording")
 __all__ = publish(globals())

@@ -4,13 +4,13 @@ from typing import Any
 
 import minigrad as mg
 from minigrad.errors.values import write_shape
-from minigrad.tensorflow.tensor import Value, convert, floats, method, op
+from minigrad.tensorflow.names import convert, floats, method, op
+from minigrad.tensorflow.tensor import Value
 
 
 class IndexedSlices(Value, mg.IndexedSlices):
     """The gradient of `tf.gather`: some rows, and a slice for each."""
 
-    @method
     def __init__(self, values: Any, indices: Any, dense_shape: Any = None) -> None:
         values, ids, self._shapeless = floats(values), convert(indices), dense_shape is None
         least = (ids.numpy().max(initial=0) + 1, *values.shape[ids.ndim :])
@@ -25,7 +25,6 @@ class Variable(Value, mg.Variable):
 
     _trains_integers = False
 
-    @method
     def __init__(
         self, initial_value: Any, trainable: Any = None, *, name: Any = None, dtype: Any = None
     ) -> None:
@@ -51,7 +50,6 @@ class Variable(Value, mg.Variable):
     def name(self, name: Any) -> None:
         vars(self)["name"] = name
 
-    @method
     def assign(self, value: Any) -> Any:
         return super().assign(convert(value, self.dtype))
 

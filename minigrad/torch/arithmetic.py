@@ -9,11 +9,12 @@ from minigrad.core.tensor import apply
 from minigrad.engine.nested import leaves
 from minigrad.errors import pytorch as mistakes
 from minigrad.errors.values import bad_value
+from minigrad.namespaces import COMPARISONS
 from minigrad.ops import einsum, elementwise, neural, piecewise, products
 from minigrad.ops.dispatch import FUNCTIONS as NUMPY
 from minigrad.ops.op import Op
 from minigrad.torch.dtypes import get_default_dtype, promoted
-from minigrad.torch.tensors import COMPARISONS, Table, matmul
+from minigrad.torch.tensors import Table, matmul
 
 quietly = np.errstate(all="ignore")
 """PyTorch says nothing of log(0), and NumPy would warn from a line of ours."""

@@ -18,6 +18,7 @@ from minigrad.engine.tensor import Tensor as Plain
 from minigrad.errors import frames
 from minigrad.errors import pytorch as mistakes
 from minigrad.guards import exits
+from minigrad.namespaces import ARITHMETIC, COMPARISONS
 from minigrad.ops import elementwise as ops
 from minigrad.ops.indexing import GETITEM, fixed_index
 from minigrad.ops.op import derived, value
@@ -189,14 +190,9 @@ def _operator(op: Any, reflected: bool) -> Callable[[Any, Any], Any]:
     return np.errstate(all="ignore")(method) if op in (ops.DIVIDE, ops.POWER) else method
 
 
-_ARITHMETIC = {"add": ops.ADD, "sub": ops.SUBTRACT, "mul": ops.MULTIPLY, "truediv": ops.DIVIDE}
-_ARITHMETIC |= {"floordiv": ops.FLOOR_DIVIDE, "mod": ops.REMAINDER, "pow": ops.POWER}
-_ARITHMETIC |= {"and": ops.AND, "or": ops.OR, "xor": ops.XOR}
-COMPARISONS = {"lt": ops.LESS, "le": ops.LESS_EQUAL, "gt": ops.GREATER, "ge": ops.GREATER_EQUAL}
-COMPARISONS |= {"eq": ops.EQUAL, "ne": ops.NOT_EQUAL}
-for _name, _op in (_ARITHMETIC | COMPARISONS).items():
+for _name, _op in (ARITHMETIC | COMPARISONS).items():
     setattr(Tensor, f"__{_name}__", _operator(_op, reflected=False))
-    if _name in _ARITHMETIC:
+    if _name in ARITHMETIC:
         setattr(Tensor, f"__r{_name}__", _operator(_op, reflected=True))
 Tensor.__matmul__ = matmul
 

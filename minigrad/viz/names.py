@@ -96,7 +96,7 @@ class Names:
 
     def _left_by_a_loop(self, items: list[Any]) -> bool:
         """After `for p in params`, the last one is `p` too, but that is not its name."""
-        if len(items) < 2 or not all(isinstance(x, Tensor) and x.is_leaf for x in items):
+        if len(items) < 2 or not all(isinstance(x, Tensor) and not x._record for x in items):
             return False
         return not any(self._found.get(x, ("",))[0].isidentifier() for x in items[:-1])
 

@@ -64,7 +64,7 @@ def _plan(target: Tensor, tape: GradientTape | None) -> Plan:
     if tape is not None:
         return _tape_plan(target, tape)
     if not target._requires_grad:
-        raise never_recorded(target) if target.is_leaf else mistakes.needs_tape(target)
+        raise never_recorded(target) if target._record is None else mistakes.needs_tape(target)
     plan = behind([target._node])
     if any(record.inputs is None for record in plan.order):
         raise mistakes.released(target)

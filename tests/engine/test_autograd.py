@@ -83,7 +83,7 @@ def test_grad_of_a_result_warns():
         ("mg.autograd.grad(w.sum(), (w * 2), allow_unused=False)", "does not depend"),
         ("(w * 2).requires_grad = False", "only be changed on a leaf"),
         ("mg.ones(2).retain_grad()", "constant"),
-        ("w.register_hook(3)", "function of the gradient"),
+        ("w.register_hook(3)", "must be a function"),
         ("w.register_hook(lambda g: g.sum()); w.sum().backward()", "hook returned shape"),
         ("w.sum().backward(); v = w - 0.1 * w.grad; w.grad = None; v.grad", "Update in place"),
         ("w + np.ones(3)", r"\(2,\) and \(3,\)"),

@@ -163,6 +163,9 @@ ERRORS = {
     "apply_gradients": "keras.optimizers.SGD().step()",
     "tf.math.log": "tf.log(x)",
     "tf.constant": "tf.Tensor([1.0])",
+    r"(?s)failed.*t\.shape": "tf.reduce_sum(x, 5); tf.nn.softmax(x, 2); "
+    "tf.gather(x, ids, axis=4); tf.zeros(-1); "
+    "tf.tile(x, [2]); tf.reverse(x, [2]); tf.linalg.inv(s * 0); tf.squeeze(x, 2)",
     "add up to 3": "tf.split(u, [1, 1])",
 }
 
@@ -173,6 +176,11 @@ REFUSED = {
     "keras.layers.Embedding(3, 2, mask_zero=True); tf.Variable(1.0, shape=[]); "
     "keras.losses.BinaryCrossentropy(label_smoothing=0.1); tf.nn.dropout(x, 0.5, seed=1)",
     "first course": "tf.sort; keras.layers.LSTM; tf.nn.top_k",
+    "as_list": "x.shape.num_elements()",
+    "dict key": "v.ref(); x.ref()",
+    "from_tensor_slices": "tf.data.Dataset.range(3); tf.data.Dataset.from_tensor_slices(u).repeat()",
+    r"dir\(\)": "keras.metrics.Mean().get_config; keras.optimizers.SGD().get_config; "
+    "keras.losses.Huber().get_config",
     "Sequential": "keras.layers.Dense(1)(keras.Input((2,)))",
     "from_logits": "keras.losses.SparseCategoricalCrossentropy()(ids, x); "
     "keras.losses.BinaryCrossentropy()(y / 8, x)",

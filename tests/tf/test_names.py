@@ -106,13 +106,13 @@ def test_no_helper_of_ours_stands_under_one_of_their_names():
             assert not helpers & {*dir(eval(path, {"tf": real()}))}, path
 
 
-FOR_PICTURES = {"is_leaf", "is_sparse", "size", "name", "ndim"}
+FOR_PICTURES = {"is_sparse", "size", "name", "ndim"}
 OBJECTS = {
     "x": FOR_PICTURES,
     "v": FOR_PICTURES,
     "g": FOR_PICTURES | {"data", "coalesce"},
-    "keras.Sequential()": {"forward", "parameters", "named_parameters", "modules", "named_modules"},
-    "tf.Module()": {"forward", "parameters", "named_parameters", "modules", "named_modules"},
+    "keras.Sequential()": {"forward"},
+    "tf.Module()": {"forward"},
     "keras.optimizers.Adam()": {"param_groups", "defaults", "update"},
     "tf.GradientTape()": set(),
     "tf.data.Dataset.from_tensor_slices(u)": set(),

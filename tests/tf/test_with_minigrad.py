@@ -51,6 +51,15 @@ def test_a_keras_loop_can_be_seen(tmp_path):
     assert all(picture.save(tmp_path / name).stat().st_size for name, picture in pictures.items())
 
 
+def test_a_sparse_gradient_that_is_still_recorded_can_be_merged():
+    table = tf.Variable([[1.0], [2.0]])
+    with tf.GradientTape(persistent=True) as tape:
+        gradient = tape.gradient(tf.gather(table, [1, 0, 1]) ** 2, table)
+        merged = gradient.coalesce().values
+    assert merged.numpy().tolist() == [[2], [8]]
+    assert tf.convert_to_tensor(tape.gradient(merged, table)).numpy().tolist() == [[2], [4]]
+
+
 def test_a_warning_points_at_the_users_line():
     x = tf.Variable(0.0)
     with tf.GradientTape() as tape:

@@ -16,14 +16,15 @@ from minigrad.nn.module import _mode
 from minigrad.tensorflow import arrays, variables
 from minigrad.tensorflow.keras import initializers
 from minigrad.tensorflow.module import Holder
-from minigrad.tensorflow.tensor import TensorShape, convert
+from minigrad.tensorflow.names import convert
+from minigrad.tensorflow.tensor import TensorShape
 
 
 class Variable(variables.Variable):
     """A weight of a layer, from `add_weight`."""
 
     _is_keras = True
-    name = variables.Variable.name.getter(lambda self: self.role)
+    name = variables.Variable.name.getter(lambda self: self.role)  # type: ignore[attr-defined]
     value = property(lambda self: self)
 
 
@@ -82,12 +83,10 @@ class Layer(Holder):
         return arrays.cast(x, self.dtype) if other else x
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        args = nested.rebuild(args, map(self._taken, nested.leaves(args)))
-        kwargs = {name: self._taken(x) for name, x in kwargs.items()}
+        args, kwargs = nested.mapped(self._taken, (args, kwargs))
         if not self.built:
             first = [*args, *kwargs.values()][0]
-            shapes = [TensorShape(np.shape(x)) for x in nested.leaves(first)]
-            self.build(nested.rebuild(first, shapes))
+            self.build(nested.mapped(lambda x: TensorShape(np.shape(x)), first))
         by_position = dict(zip([*self._calls.parameters][1:], args))
         training = by_position.get("training", kwargs.pop("training", None))
         training = _mode.get() if training is None else training

@@ -5,8 +5,7 @@ from typing import Any
 
 from minigrad.errors.values import bad_value
 from minigrad.tensorflow import arrays, random
-from minigrad.tensorflow.names import publish
-from minigrad.tensorflow.tensor import method
+from minigrad.tensorflow.names import method, publish
 
 
 def _drawing(draw: Any, *settings: Any) -> Any:

@@ -9,8 +9,7 @@ from minigrad.errors.training import layer_input
 from minigrad.nn.arguments import check_sizes, fraction, pair
 from minigrad.tensorflow import arrays, math, nn
 from minigrad.tensorflow.keras import activations, base
-from minigrad.tensorflow.names import publish
-from minigrad.tensorflow.tensor import convert
+from minigrad.tensorflow.names import convert, publish
 
 _COMMON = ("trainable", "dtype", "name")
 _KERNEL = {"activation": None, "use_bias": True, "kernel_initializer": "glorot_uniform"}
@@ -106,26 +105,11 @@ class AveragePooling2D(MaxPooling2D):
     _pool = staticmethod(nn.avg_pool2d)
 
 
-class GlobalAveragePooling2D(_BuiltIn):
-    def call(self, inputs: Any) -> Any:
-        return math.reduce_mean(inputs, (1, -2))
-
-
-class Flatten(_BuiltIn):
-    def call(self, inputs: Any) -> Any:
-        return arrays.reshape(inputs, (len(inputs), -1))
-
-
 class Activation(_BuiltIn):
     _settings: ClassVar = {"activation": ...}
 
     def call(self, inputs: Any) -> Any:
         return self.activation(inputs)
-
-
-class ReLU(_BuiltIn):
-    def call(self, inputs: Any) -> Any:
-        return nn.relu(inputs)
 
 
 class Dropout(_BuiltIn):
@@ -173,5 +157,12 @@ class BatchNormalization(LayerNormalization):
         return self._normalized(inputs, *moments)
 
 
+def _layer(function: Any) -> Any:
+    return type("<layer>", (_BuiltIn,), {"call": lambda self, inputs: function(inputs)})
+
+
+ReLU = _layer(nn.relu)
+Flatten = _layer(lambda x: arrays.reshape(x, (len(x), -1)))
+GlobalAveragePooling2D = _layer(lambda x: math.reduce_mean(x, (1, -2)))
 MaxPool2D, AvgPool2D = MaxPooling2D, AveragePooling2D
 __all__ = publish(globals(), (base, "Input Layer"))

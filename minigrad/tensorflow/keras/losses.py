@@ -9,8 +9,7 @@ from minigrad.errors.values import bad_value
 from minigrad.namespaces import check_arguments
 from minigrad.ops.op import derived
 from minigrad.tensorflow import arrays, nn
-from minigrad.tensorflow.names import publish
-from minigrad.tensorflow.tensor import convert, floats, method
+from minigrad.tensorflow.names import convert, floats, method, publish, redefine
 
 _REDUCTIONS = {"sum_over_batch_size": mg.mean, "sum": mg.sum, "none": None, None: None}
 
@@ -40,24 +39,20 @@ def _logits(y_pred: Any, from_logits: bool, classes: bool = True) -> Any:
     return chances.log() if classes else (chances / (1 - chances)).log()
 
 
-@method
 def binary_crossentropy(y_true: Any, y_pred: Any, from_logits: bool = False) -> Any:
     pair = _paired(y_true, _logits(y_pred, from_logits, classes=False))
     return nn.sigmoid_cross_entropy_with_logits(*pair).mean(-1)
 
 
-@method
 def categorical_crossentropy(y_true: Any, y_pred: Any, from_logits: bool = False) -> Any:
     return nn.softmax_cross_entropy_with_logits(*_paired(y_true, _logits(y_pred, from_logits)))
 
 
-@method
 def sparse_categorical_crossentropy(y_true: Any, y_pred: Any, from_logits: bool = False) -> Any:
     labels, logits = arrays.cast(y_true, "int64"), _logits(y_pred, from_logits)
     return nn.sparse_softmax_cross_entropy_with_logits(labels, logits)
 
 
-@method
 def huber(y_true: Any, y_pred: Any, delta: float = 1.0) -> Any:
     size = abs(mg.subtract(*_paired(y_true, y_pred)))
     return mg.where(size <= delta, size * size / 2, delta * (size - delta / 2)).mean(-1)
@@ -72,7 +67,6 @@ class Loss:
 
     _function: Any = staticmethod(lambda y_true, y_pred: None)
 
-    @method
     def __init__(self, *args: Any, reduction: Any = "sum_over_batch_size", **settings: Any) -> None:
         check_arguments(type(self).__name__, partial(self._function, 0, 0), args, settings)
         if reduction not in _REDUCTIONS:
@@ -90,14 +84,14 @@ class Loss:
         return reduce(losses) if (reduce := _REDUCTIONS[self.reduction]) else losses
 
 
-for _name, _function in {
-    "MeanSquaredError": MSE,
-    "MeanAbsoluteError": MAE,
-    "Huber": huber,
-    "BinaryCrossentropy": binary_crossentropy,
-    "CategoricalCrossentropy": categorical_crossentropy,
-    "SparseCategoricalCrossentropy": sparse_categorical_crossentropy,
-}.items():
-    globals()[_name] = type(_name, (Loss,), {"_function": staticmethod(_function)})
+def _loss(function: Any) -> Any:
+    return type("<loss>", (Loss,), {"_function": staticmethod(function)})
 
+
+MeanSquaredError, MeanAbsoluteError, Huber = map(_loss, (MSE, MAE, huber))
+BinaryCrossentropy = _loss(binary_crossentropy)
+CategoricalCrossentropy = _loss(categorical_crossentropy)
+SparseCategoricalCrossentropy = _loss(sparse_categorical_crossentropy)
+
+redefine(Loss)
 __all__ = publish(globals())

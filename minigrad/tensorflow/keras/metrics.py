@@ -6,14 +6,12 @@ import numpy as np
 
 from minigrad.tensorflow.keras import losses
 from minigrad.tensorflow.module import default_name
-from minigrad.tensorflow.names import publish
-from minigrad.tensorflow.tensor import convert, method
+from minigrad.tensorflow.names import convert, method, publish, redefine
 
 
 class Mean:
     """The mean of all that it was given since `reset_state`."""
 
-    @method
     def __init__(self, name: Any = None) -> None:
         self.name = name or default_name(self)
         self.reset_state()
@@ -36,22 +34,23 @@ class Mean:
         return self.result()
 
 
-def _class(name: str, function: Any) -> Any:
+def _metric(function: Any) -> Any:
     def update_state(self: Any, y_true: Any, y_pred: Any, sample_weight: Any = None) -> None:
         Mean.update_state(self, method(function)(convert(y_true), convert(y_pred)), sample_weight)
 
-    return type(name, (Mean,), {"update_state": update_state})
+    return type("<metric>", (Mean,), {"update_state": update_state})
 
 
 def _same(y_true: Any, y_pred: Any) -> Any:
     return np.equal(*losses._paired(y_true, y_pred.astype(float)))
 
 
-Accuracy = _class("Accuracy", _same)
-BinaryAccuracy = _class("BinaryAccuracy", lambda y, p: _same(y, p > 0.5))
-CategoricalAccuracy = _class("CategoricalAccuracy", lambda y, p: _same(y.argmax(-1), p.argmax(-1)))
-SparseCategoricalAccuracy = _class("SparseCategoricalAccuracy", lambda y, p: _same(y, p.argmax(-1)))
-MeanSquaredError = _class("MeanSquaredError", lambda y, p: losses.MSE(y, p.astype(float)))
-MeanAbsoluteError = _class("MeanAbsoluteError", lambda y, p: losses.MAE(y, p.astype(float)))
+Accuracy = _metric(_same)
+BinaryAccuracy = _metric(lambda y, p: _same(y, p > 0.5))
+CategoricalAccuracy = _metric(lambda y, p: _same(y.argmax(-1), p.argmax(-1)))
+SparseCategoricalAccuracy = _metric(lambda y, p: _same(y, p.argmax(-1)))
+MeanSquaredError = _metric(lambda y, p: losses.MSE(y, p.astype(float)))
+MeanAbsoluteError = _metric(lambda y, p: losses.MAE(y, p.astype(float)))
 
+redefine(Mean)
 __all__ = publish(globals())

@@ -13,8 +13,7 @@ from minigrad.optim.pairs import unzip
 from minigrad.optim.updates import State, Write, on_rows
 from minigrad.tensorflow import tapes
 from minigrad.tensorflow.keras.base import Variable
-from minigrad.tensorflow.names import publish, redefine
-from minigrad.tensorflow.tensor import convert, method
+from minigrad.tensorflow.names import convert, method, publish, redefine
 
 _CLIPS: dict[str, Any] = {
     "clipnorm": lambda gs, limit: [tapes.clip_by_norm(g, limit) for g in gs],
@@ -30,7 +29,6 @@ class _Optimizer(mg.optim.Optimizer):
         super().__init_subclass__()
         cls._built_in = True  # its `update` is ours, and changes nothing that it is given
 
-    @method
     def __init__(self, *settings: Any, **options: Any) -> None:
         known = ["learning_rate", *[*self.defaults][1:], *OPTIONS]
         for unknown in options.keys() - known:
@@ -60,8 +58,7 @@ class _Optimizer(mg.optim.Optimizer):
         after = {"_states": states, "_iterations": self._iterations + 1, "_pending": pending}
         return [*plan, (dict.update, vars(self), after)]
 
-    @method
-    def apply(self, grads: Any, trainable_variables: Any = None) -> None:
+    def apply(self, grads: Any, trainable_variables: Any = None) -> None:  # type: ignore[override]
         super().apply(grads, trainable_variables)
 
     def apply_gradients(self, grads_and_vars: Any, *_: Any) -> Any:  # type: ignore[override]
