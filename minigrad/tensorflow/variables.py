@@ -23,8 +23,6 @@ Value._sparse = IndexedSlices
 class Variable(Value, mg.Variable):
     """A value that `assign` changes. Open tapes watch it if it is `trainable` and holds floats."""
 
-    _trains_integers = False
-
     def __init__(
         self, initial_value: Any, trainable: Any = None, *, name: Any = None, dtype: Any = None
     ) -> None:
@@ -33,12 +31,12 @@ class Variable(Value, mg.Variable):
 
     @property
     def trainable(self) -> bool:
-        return self._trainable or self._trains_integers
+        return bool(vars(self)["trainable"])
 
     @trainable.setter
     def trainable(self, wanted: bool) -> None:
-        self._trainable = wanted and self.dtype.kind == "f"
-        self._trains_integers = wanted and not self._trainable  # which no tape watches
+        vars(self)["trainable"] = wanted
+        self._trainable = wanted and self.dtype.kind == "f"  # no tape watches integers
         if self._trainable:
             self._become_source()
 

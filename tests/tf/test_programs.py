@@ -34,5 +34,6 @@ def test_a_script_prints_what_it_does_on_tensorflow(path, capsys):
 def test_a_script_gets_its_pictures(tmp_path):
     ran = under_minigrad("--pictures", tmp_path, PROGRAMS / "questions.py")
     assert ran.returncode == 0 and "not saved" not in ran.stderr
-    assert "model.layers.0.kernel" in (tmp_path / "graph.svg").read_text(encoding="utf-8")
+    graph = (tmp_path / "graph.svg").read_text(encoding="utf-8")
+    assert "layers.0" in graph and "kernel" in graph  # the layer's box lists its weights
     assert {"backward.html", "loop.html"} < {path.name for path in tmp_path.iterdir()}

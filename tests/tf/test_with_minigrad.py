@@ -142,6 +142,7 @@ def test_a_copy_goes_on_training_as_the_original_does(twin):
     for _ in range(2):
         assert step(*both)[0] == step(*copies)[0]
     assert repr(twin(tf.Variable(1, name="n"))) == repr(tf.Variable(1, name="n"))
+    assert twin(tf.Variable(1)).trainable
 
 
 def test_the_engines_own_second_derivative_keeps_numpys_meanings():
