@@ -29,7 +29,7 @@ _PLAIN = (int, float, complex, str, bytes, type(None), np.generic, np.dtype, ran
 _LIBRARIES = {*sys.stdlib_module_names, "minigrad", "numpy", "scipy"}
 _EVERY_NAME = {"getattr", "vars", "__dict__", "asdict", "astuple"}
 _IMPLIED = re.compile(
-    r"forward|call|build|__(call|get\w+|iter|len|neg|[ri]?(add|sub|\w*mul|truediv|pow))__"
+    r"forward|call|build|__(call|wrapped|get\w+|iter|len|neg|[ri]?(add|sub|\w*mul|truediv|pow))__"
 )
 _WRAPPERS = (MethodType, BuiltinMethodType, partial, property, staticmethod, classmethod)
 _WRAPPED = ("__func__", "__self__", "func", "args", "keywords", "fget")

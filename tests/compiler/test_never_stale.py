@@ -1,6 +1,7 @@
 """After any change, a compiled function gives what the function gives, and can say why."""
 
 import ast
+import functools
 import itertools
 import random
 import types
@@ -303,3 +304,12 @@ def test_no_layer_reads_a_tensors_numbers_unseen():
                         if isinstance(child.ctx, ast.Load)
                     ]
     assert unseen == []
+
+
+def test_a_change_behind_a_cached_function_is_seen():
+    options = {"scale": 2.0}
+    scale = functools.lru_cache(lambda: options["scale"])
+    compiled = warmed(lambda x: x * scale(), mg.ones(1))
+    options["scale"] = 3.0
+    scale.cache_clear()
+    assert compiled(mg.ones(1)).tolist() == [3.0]
