@@ -28,7 +28,10 @@ Send = Callable[..., None]
 
 MOST_PRINTED, END_KEPT, MOST_WARNINGS, MOST_FILES = 20_000, 1_000, 10, 6
 TABS = {"graph.svg": "Graph", "backward.html": "Replay", "loop.html": "Training loop"}
-NO_PACKAGE = "The playground has Python, NumPy and minigrad, and can't install anything else."
+NOTES = {  # by how an error starts
+    "No module named": "The playground has NumPy and minigrad, and can't install anything else.",
+    "Drawing needs Graphviz": "In the playground, save it as .svg instead.",
+}
 
 
 class Output(io.TextIOBase):
@@ -165,8 +168,8 @@ def reporting(file: str, send: Send) -> Iterator[None]:
 
 def explained(error: BaseException, file: str, files: dict[str, str]) -> tuple[str, int]:
     """Python's traceback with only the learner's own calls, and the line to look at."""
-    if isinstance(error, ModuleNotFoundError) and str(error).startswith("No module named"):
-        error.add_note(NO_PACKAGE)
+    for opening in filter(str(error).startswith, NOTES):
+        error.add_note(NOTES[opening])
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [call for call in report.stack if call.filename in files]
     lines = [call.lineno for call in report.stack if call.filename == file]

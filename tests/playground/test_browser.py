@@ -92,6 +92,7 @@ def test_webassembly_gives_the_same_results(reader, code, printed):
         (START + "def f():\n    w.backward()\nf()", 4, "in f"),
         ("x = 1\nif x\n    pass", 2, "SyntaxError"),
         ("\nimport matplotlib", 2, "can't install"),
+        (START + "mg.draw(w * 2).save('w.png')", 3, "save it as .svg"),
         ("input()", 1, "no input()"),
         ("class A:\n    def __call__(self): self()\nA()()", 2, "nested more deeply"),
     ],
