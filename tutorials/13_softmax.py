@@ -95,7 +95,7 @@ show(mg.draw(loss), "cross_entropy")
 # %%
 images, labels = datasets.digits()
 weights = mg.zeros(64, 10, requires_grad=True)
-optimizer, losses = mg.optim.Adam([weights], lr=0.05), []
+optimizer, losses = mg.optim.SGD([weights], lr=2.0), []
 for _ in range(100):
     optimizer.zero_grad()
     loss = mg.nn.functional.cross_entropy(images[:1500] @ weights, labels[:1500])
@@ -107,9 +107,9 @@ guesses = (images[1500:] @ weights.numpy()).argmax(axis=1)  # the class with the
 print(f"first loss: {losses[0]:.2f}")
 print(f"right on images that it has not seen: {np.mean(guesses == labels[1500:]):.0%}")
 
-axes = new_axes("the weights of each digit", "", xticks=range(4, 80, 8), yticks=[])
-axes.set_xticklabels(range(10))
-axes.imshow(np.hstack(weights.numpy().T.reshape(10, 8, 8)), cmap="RdBu_r", vmin=-2, vmax=2)
+tiles = [np.pad(column.reshape(8, 8), 1) for column in weights.numpy().T]
+axes = new_axes("the weights of digits 0 to 4, and below them 5 to 9", "", xticks=[], yticks=[])
+axes.imshow(np.block([tiles[:5], tiles[5:]]), cmap="RdBu_r", vmin=-2, vmax=2)
 show(axes, "weights_of_each_digit")
 
 # %% [markdown]

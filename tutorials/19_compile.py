@@ -97,29 +97,32 @@ print(cube.why)
 #
 # Eagerly, each op pays a small fixed price for its record, on top of NumPy's arithmetic.
 #
-# **Predict.** Does compiling help more with small arrays or with large ones?
+# **Predict.** Does compiling help more with small matrices or with large ones?
 
 
 # %%
 def chain(w, x):
     for _ in range(20):
-        x = mg.tanh(w * x)
+        x = x + mg.tanh(x @ w)
     return x.sum()
 
 
-def seconds(function, x):
-    return min(timeit.repeat(lambda: mg.grad(function)(0.9, x), number=1, repeat=7))
+def seconds(function, size):
+    w, x = mg.nn.Parameter(mg.randn(size, size) / size), mg.randn(size, size)
+    return min(timeit.repeat(lambda: function(w, x).backward(), number=1, repeat=10))
 
 
-sizes, fast = [1, 10, 100, 1000, 10_000, 100_000], mg.compile(chain)
-axes = new_axes("numbers in x", "seconds for a gradient", xscale="log", yscale="log")
+sizes, fast = [2, 4, 8, 16, 32, 64, 128], mg.compile(chain)
+axes = new_axes(
+    "rows and columns of each matrix", "seconds for a gradient", xscale="log", yscale="log"
+)
 for label, function in [("eager", chain), ("compiled", fast)]:
-    axes.plot(sizes, [seconds(function, mg.ones(size)) for size in sizes], "o-", label=label)
+    axes.plot(sizes, [seconds(function, size) for size in sizes], "o-", label=label)
 show(axes, "time_by_size")
 
 # %% [markdown]
-# With small ones, though your times will differ from anyone else's. On large arrays nearly all the
-# time goes to arithmetic, which is the same either way, so the lines draw together.
+# With small ones, though your times will differ from anyone else's. With large matrices most of the
+# time goes to their products, which cost the same either way, so there is less to save.
 #
 # `torch.compile`, `tf.function` and `jax.jit` also begin by capturing a function's ops. They can go
 # on to merge those into machine code, which helps with large arrays too.
@@ -127,7 +130,7 @@ show(axes, "time_by_size")
 # ## Try it
 #
 # - Put `mg.exp` in place of `mg.tanh` in `loss_of`. Write down the new backward half, then look.
-# - Give `x` `requires_grad=True`. Which lines are added?
+# - Make `x` with `requires_grad=True`. Which lines are added?
 # - In `loss_of`, multiply by `w.item()` in place of the second `w`. Why is there no code to show?
 #
 # ## Exercises

@@ -45,11 +45,7 @@ def _describe_borrowed(app, what, name, thing, options, lines):
     owner, _, member = name.rpartition(".")
     if any(lines) or owner not in ("minigrad.Tensor", "minigrad.IndexedSlices"):
         return
-    if member == "name":
-        lines[:] = ["What pictures and messages call it, if it was given a name."]
-    elif member == "is_sparse":
-        lines[:] = ["Whether it is an `IndexedSlices`."]
-    elif hasattr(numpy.ndarray, member):
+    if hasattr(numpy.ndarray, member):
         lines[:] = [f"As NumPy's `ndarray.{member}`."]
     elif member in minigrad.__all__:
         lines[:] = [f":obj:`minigrad.{member}`, as a method."]

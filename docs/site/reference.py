@@ -15,6 +15,15 @@ TOPICS = {  # by the module that a name comes from
 }
 HOMES = ("minigrad.nn", "minigrad.optim")  # a name that is also at the top level is described here
 NAMESPACES = ("minigrad.torch", "minigrad.tensorflow")
+ATTRIBUTES = """
+   .. attribute:: name
+
+      What pictures and messages call it, if it was given a name.
+
+   .. attribute:: is_sparse
+
+      Whether it is an `IndexedSlices`.
+"""
 
 
 def public_names(module: ModuleType) -> list[str]:
@@ -45,6 +54,7 @@ def entry(name: str, thing: Any, seen: dict[int, str]) -> str:
     # Tensors and pictures are put together from private parts, and show those parts' methods.
     if name in ("minigrad.Tensor", "minigrad.IndexedSlices"):
         more = ["undoc-members:", "inherited-members:" if "Tensor" in name else "show-inheritance:"]
+        more.append("exclude-members: name, is_sparse\n" + ATTRIBUTES * ("Tensor" in name))
     elif name.startswith("minigrad.viz."):
         more = ["inherited-members: tuple, Figure, Sequence"]
     else:
