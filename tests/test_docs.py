@@ -139,7 +139,7 @@ def test_the_reference_has_every_public_name(tmp_path):
             assert re.search(rf":: {module.__name__}\.{name}\n", reference), name
     for name in ["compile", "redirect", "viz.Step", "errors.UntrainedWarning", "optim.RMSprop"]:
         assert reference.count(f":: minigrad.{name}\n") == 1
-    for part in ["torch.nn.functional", "torch.Tensor", "tf.keras.layers"]:
+    for part in ["torch.nn.functional", "tf.keras.initializers", "tf.keras.layers"]:
         assert f"\n{part}\n---" in reference
 
 

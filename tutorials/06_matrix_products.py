@@ -37,7 +37,7 @@ print("weights.grad:", weights.grad.tolist())
 # other input", and uses add up. So we can go backward with the same loop as forward:
 
 # %%
-x, weights = x.numpy(), weights.numpy()
+x, weights = np.array(x.tolist()), np.array(weights.tolist())  # plain NumPy from here on
 for_x, for_weights = np.zeros((2, 2)), np.zeros((2, 3))
 for i, j, k in np.ndindex(2, 2, 3):  # three loops, one inside the other
     for_x[i, j] += g[i, k] * weights[j, k]

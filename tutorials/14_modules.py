@@ -118,11 +118,13 @@ with on_purpose():
 ready_made = nn.Sequential(nn.Linear(64, 32), nn.ReLU(), nn.Linear(32, 10))
 train(ready_made)
 
+ready_made.zero_grad()  # a module can clear its own parameters
 loss = nn.functional.cross_entropy(ready_made(images[:5]), labels[:5])
 show(mg.draw(loss), "layers")
 
 # %% [markdown]
-# The graph is made of the ops that you know. A module only keeps their weights together.
+# Each module is drawn as one block, named by its place in the row. On the tape there are only the
+# ops that you know: a module just keeps their weights together.
 #
 # All that a model has learned is in those weights. **`state_dict()`** copies them out as a dict of
 # arrays, which NumPy can save, and `load_state_dict` puts them into a model of the same form.

@@ -131,7 +131,7 @@ with on_purpose():
 #
 # ## Try it
 #
-# - Give `c` `requires_grad=True`. Predict the records and edges.
+# - Make `c` with `requires_grad=True`. Predict the records and edges.
 # - Write an optimizer that steps by `self.lr * np.sign(g)`, and add it to `rivals`. Why does it
 #   never settle?
 #

@@ -84,16 +84,16 @@ def module_page(module: ModuleType, seen: dict[int, str]) -> str:
 
 
 def names_under(path: str, holder: Any, seen: set[int]) -> Iterator[tuple[str, list[str]]]:
-    """The names in a framework's namespace, in each namespace inside it, and on its tensors."""
+    """The names in a framework's namespace, and in each namespace inside it."""
     seen.add(id(holder))
-    listed = getattr(holder, "__all__", None) if inspect.ismodule(holder) else None
-    names = sorted([name for name in listed or dir(holder) if name[0] != "_"], key=str.lower)
+    listed = vars(holder).get("__all__") or dir(holder)
+    names = sorted([name for name in listed if name[0] != "_"], key=str.lower)
     things = {name: inspect.getattr_static(holder, name, None) for name in names}
     yield path, [name for name, thing in things.items() if not inspect.ismodule(thing)]
-    for name, thing in things.items():
+    for name in sorted(things, key=lambda name: name != "keras"):  # others are its parts again
+        thing = things[name]
         foreign = getattr(thing, "__file__", None) and not thing.__name__.startswith(NAMESPACES)
-        is_part = inspect.ismodule(thing) or (name == "Tensor" and "." not in path)
-        if is_part and id(thing) not in seen and not foreign:
+        if inspect.ismodule(thing) and id(thing) not in seen and not foreign:
             yield from names_under(f"{path}.{name}", thing, seen)
 
 
