@@ -150,14 +150,17 @@ class Twofold:
 
 
 def redefine(kind: Any, kept: str = "", advice: Mapping[str, str] = {}, **theirs: Any) -> None:
-    """Finish a class: make its methods ops, give it `theirs`, and refuse all that is not `kept`."""
+    """Finish a class: its methods become ops, it gains `theirs`, and other names are refused.
+
+    Those that are `kept` stay as they are.
+    """
 
     def refuse(thing: Any, name: str) -> NoReturn:
         raise absent(type(thing).__name__, name, {**mistakes.ADVICE, **advice})
 
-    for name in [name for name in vars(kind) if name[0] != "_" or name == "__init__"]:
+    public = {name for name in dir(kind) if name[0] != "_"} - {*kept.split()}
+    for name in vars(kind).keys() & {*public, "__init__"}:
         setattr(kind, name, _as_op(vars(kind)[name]))
-    inherited = {name for name in dir(kind) if name[0] != "_"} - {*vars(kind), *kept.split()}
-    for name, meaning in (dict.fromkeys(inherited) | theirs).items():
+    for name, meaning in (dict.fromkeys(public - vars(kind).keys()) | theirs).items():
         setattr(kind, name, Twofold(kind, name, meaning))
     kind.__getattr__ = refuse

@@ -134,5 +134,5 @@ class Adagrad(_Optimizer):
         return self.lr * g / np.sqrt(state["sum"] + self.epsilon)
 
 
-redefine(_Optimizer, " ".join(["build defaults", *OPTIONS]))
+redefine(_Optimizer, " ".join(["build defaults update", *OPTIONS]))
 __all__ = publish(globals())
