@@ -57,7 +57,6 @@ SOFTPLUS = per_element(
 
 _ERF_STEPS, _ERF_END = 1024, 6  # table entries per unit; beyond 6, erf rounds to 1
 _ERF_SLOPE = 2 / math.sqrt(math.pi)
-_CACHE_SIZED = 8192
 
 
 @cache
@@ -69,9 +68,6 @@ def _erf_table(dtype: Any) -> Any:
 def _erf(x: Any) -> Any:
     """NumPy has no erf. Take the nearest entry of a table, and integrate the slope from there."""
     x = _floats(x)
-    if x.size > _CACHE_SIZED:
-        pieces = np.array_split(x.reshape(-1), x.size // _CACHE_SIZED + 1)
-        return np.concatenate([_erf(piece) for piece in pieces]).reshape(x.shape)
     inside = np.minimum(np.maximum(x, -_ERF_END), _ERF_END)
     entry = np.rint(np.fmax(inside, -_ERF_END) * _ERF_STEPS)  # fmax, so that NaN has an entry
     step = inside - entry / _ERF_STEPS

@@ -131,9 +131,6 @@ def _add_up(x: Any, axis: Axes, keepdims: bool) -> Any:
     if x.ndim == 2 and type(axis) is int and -2 <= axis < 2 and x.dtype.kind == "f":
         total = column_sums(x.T if axis % 2 else x)
         return total if not keepdims else total[:, None] if axis % 2 else total[None]
-    if x.ndim > 2 and axis in (-1, x.ndim - 1) and x.size and x.flags.c_contiguous:
-        total = _add_up(x.reshape(-1, x.shape[-1]), 1, False).reshape(x.shape[:-1])
-        return total[..., None] if keepdims else total
     return _total(x, axis, keepdims)
 
 

@@ -4,7 +4,6 @@ These work on bare arrays, in C order, and on row numbers that have been checked
 """
 
 import math
-from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -18,9 +17,6 @@ _FEW = 4096  # about how many elements `np.add.at` gets through in the time of a
 def numbered(shape: tuple[int, ...]) -> Any:
     """An array in which each element is its own flat position."""
     return np.arange(math.prod(shape)).reshape(shape)
-
-
-_first_numbers = cache(partial(np.arange, 1 << 16))
 
 
 def add_rows(table: Any, ids: Any, rows: Any) -> None:
@@ -39,9 +35,7 @@ def add_rows(table: Any, ids: Any, rows: Any) -> None:
         width, flat, amounts = width // 2, flat.view(pair), amounts.view(pair)
     if width != 1:
         places = places.astype(np.intp, copy=False)
-        if flat.size <= 1 << 16:
-            places = _first_numbers()[: flat.size].reshape(-1, width).take(places, 0)
-        elif len(table) <= len(places):
+        if len(table) <= len(places):
             places = numbered((len(table), width)).take(places, 0)
         else:
             places = places[:, None] * width + np.arange(width)
