@@ -47,9 +47,9 @@ def relabel(result: Any, kind: type[Tensor], given: Any = ()) -> Any:
 
 
 def wrapped(
-    name: str, function: Callable[..., Any], kind: type[Tensor], keywords: Any = None
+    name: str, function: Callable[..., Any], kind: Any = None, keywords: Any = None
 ) -> Callable[..., Any]:
-    """`function` under a framework's name: it gives tensors of `kind`, and says what it takes.
+    """`function` under a framework's name: it says what it takes, and gives tensors of any `kind`.
 
     `keywords` maps any other spellings of its keywords to its own.
     """
@@ -66,7 +66,7 @@ def wrapped(
                 if f"argument '{keyword}'" in str(error):  # from a function further in
                     raise no_keyword(name, keyword) from None
             raise
-        return result if type(result) is kind else relabel(result, kind, args)
+        return result if type(result) is kind or not kind else relabel(result, kind, args)
 
     call.__name__ = call.__qualname__ = name.rpartition(".")[2]
     return call

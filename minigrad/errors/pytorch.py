@@ -5,9 +5,9 @@ from typing import Any
 from minigrad.errors import MinigradError, MinigradWarning, UnsupportedError
 
 ADVICE = {
-    "": "minigrad covers a first course, which docs/frameworks.md lists. Write this in terms of "
-    "those names, or run the script with python, on PyTorch itself.",
-    "cuda mps pin_memory amp autocast GradScaler DataParallel distributed": (
+    "": "If it is PyTorch's, it is beyond a first course, which docs/frameworks.md lists. "
+    "Write it in terms of those names, or run the script with python, on PyTorch itself.",
+    "cuda mps pin_memory amp autocast GradScaler DataParallel set_float32_matmul_precision": (
         'minigrad runs on the CPU alone. Leave it out, or write .to("cpu").'
     ),
     "jit onnx export": "minigrad runs each line as it comes. Leave it out.",
@@ -17,10 +17,7 @@ ADVICE = {
     "distributions": "To draw from a distribution, write torch.multinomial or torch.randn.",
     "median kthvalue quantile mode": "Write t.sort(dim).values, and take the element you want.",
     "is_contiguous stride storage data_ptr as_strided": "Leave it out, and write t.reshape(...).",
-    "resize_ squeeze_ unsqueeze_ t_ transpose_ detach_": (
-        "Assign the result of the method without the underscore, as in t = t.squeeze(), or for "
-        "resize_, t = t.reshape(...)."
-    ),
+    "resize_": "Write t = t.reshape(...).",
     "narrow select masked_select index_put_ put take": "Write an index: t[:, a:b] or t[mask].",
     "new new_full new_empty": "Write t.new_zeros(shape), and add the number that it should hold.",
     "register_backward_hook register_full_backward_hook": (
@@ -34,7 +31,7 @@ ADVICE = {
     "cosine_similarity": "Write (F.normalize(a) * F.normalize(b)).sum(1).",
     "ParameterList ParameterDict": "Write self.register_parameter(name, p) for each.",
     "trainable": "That is Keras's name. Write parameters(), or requires_grad_(False).",
-    "histogram histc": "Write np.histogram(t.detach().numpy()).",
+    "histc": "Write torch.histogram(t).hist.",
     "RandomSampler SubsetRandomSampler dataloader dataset": (
         "Import DataLoader from torch.utils.data, and give it a Subset or shuffle=True."
     ),
@@ -47,11 +44,6 @@ ADVICE = {
         "Write LambdaLR(optimizer, f), where f(step) multiplies the starting rate."
     ),
 }
-METHODS = """cuda pin_memory median kthvalue quantile is_contiguous stride data_ptr resize_ squeeze_
-    unsqueeze_ t_ transpose_ narrow select masked_select index_put_ new new_full new_empty
-    nan_to_num count_nonzero unfold unflatten element_size addmm cross inverse det diff fmod histc
-    index_fill_ masked_scatter_ clamp_min clamp_max bernoulli_ random_ cummax logit to_sparse"""
-"""The methods that a tensor lacks, and has advice for."""
 TOO_LARGE = "it holds over 4 GB"
 
 
@@ -69,6 +61,13 @@ def mixed_dtypes(name: str, first: Any, second: Any) -> TorchError:
     return TorchError(
         f"{name} needs one dtype, but got {first} and {second}.\n"
         "NumPy's numbers are float64 and PyTorch's are float32. Write x.float() for the data."
+    )
+
+
+def reshaped_in_place(name: str) -> UnsupportedError:
+    return UnsupportedError(
+        f"{name}_ cannot change a parameter, or a tensor that shares memory.\n"
+        f"Write t = t.{name}(...), without the underscore."
     )
 
 

@@ -11,25 +11,19 @@ tensor([1, 0])
 `making.py` have its methods and the functions, which `names.py` puts in their places.
 """
 
-from math import e, inf, nan, pi
+import math
 from typing import Any
 
-from numpy import dtype
+import numpy as np
 
 from minigrad.core.scope import scope
 from minigrad.engine.modes import enable_grad, no_grad
 from minigrad.ops import linalg as _linalg
 from minigrad.ops import norms
-from minigrad.torch import autograd, data, making, names, nn, optim
-from minigrad.torch.autograd import set_grad_enabled
-from minigrad.torch.dtypes import DTYPES, check_device, device, get_default_dtype, set_default_dtype
-from minigrad.torch.files import load, save
-from minigrad.torch.making import Generator
-from minigrad.torch.names import public, submodule
-from minigrad.torch.printing import set_printoptions
-from minigrad.torch.tensors import Size, Tensor
+from minigrad.torch import autograd, data, dtypes, files, making, nn, optim, printing, tensors
+from minigrad.torch.names import FUNCTIONS, advised, public, publish, submodule
 
-__version__, inference_mode = "2.13.0+minigrad", no_grad
+__version__ = "2.13.0+minigrad"
 
 
 def compile(model: Any = None, **options: Any) -> Any:
@@ -41,22 +35,22 @@ _LINALG = {name: getattr(_linalg, name) for name in ("inv", "det", "solve")}
 _LINALG["norm"] = lambda A, ord=None, dim=None, keepdim=False: norms.norm(A, ord, dim, keepdim)
 _ABSENT = {"is_available": lambda: False, "device_count": lambda: 0}
 _SEEDS = dict.fromkeys(["manual_seed", "manual_seed_all"], lambda seed: None)
-_DATA = {name: getattr(data, name) for name in data.__all__}
-linalg = submodule("torch.linalg", **public("torch.linalg", _LINALG))
-utils = submodule("torch.utils", data=submodule("torch.utils.data", **_DATA))
-cuda = submodule("torch.cuda", **_ABSENT, **_SEEDS)
-accelerator = submodule("torch.accelerator", **_ABSENT)
 _mps = submodule("torch.backends.mps", is_available=lambda: False)
-backends = submodule("torch.backends", mps=_mps, cudnn=submodule("torch.backends.cudnn"))
-
-_TABLES = names.FUNCTIONS | making.TYPES | DTYPES | {"is_grad_enabled": lambda: scope.get()[0]}
-_TABLES |= {"set_default_device": check_device, "set_num_threads": lambda count: None}
-globals().update(_TABLES)
-__all__ = [
-    "Generator", "Size", "Tensor", "accelerator", "autograd", "backends", "compile", "cuda",
-    "device", "dtype", "e", "enable_grad", "get_default_dtype", "inf", "inference_mode", "linalg",
-    "load", "nan", "nn", "no_grad", "optim", "pi", "save", "set_default_dtype", "set_grad_enabled",
-    "set_printoptions", "utils",
-]  # fmt: skip
-__all__ += list(_TABLES)
-__getattr__ = names.lacking("torch")
+_MODULES = [
+    submodule("torch.linalg", **public("torch.linalg", _LINALG)),
+    submodule("torch.utils", submodule("torch.utils.data", *data.PUBLIC)),
+    submodule("torch.cuda", **_ABSENT, **_SEEDS),
+    submodule("torch.accelerator", **_ABSENT),
+    submodule("torch.backends", _mps, submodule("torch.backends.cudnn")),
+]
+_CLASSES = tensors.Tensor, tensors.Size, np.dtype, advised(making.Generator), advised(dtypes.device)
+_MODES = no_grad, enable_grad, autograd.set_grad_enabled, compile
+_OTHERS: Any = {
+    "save": files.save,
+    "load": files.load,
+    "set_printoptions": printing.set_printoptions,
+}
+_OTHERS |= {"is_grad_enabled": lambda: scope.get()[0], "inference_mode": no_grad}
+_NAMES: Any = FUNCTIONS | public("torch", _OTHERS | dtypes.FUNCTIONS) | making.TYPES | dtypes.DTYPES
+_NAMES |= {name: getattr(math, name) for name in ("e", "inf", "nan", "pi")}
+publish(globals(), autograd, nn, optim, *_MODULES, *_CLASSES, *_MODES, **_NAMES)

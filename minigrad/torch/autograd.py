@@ -14,11 +14,8 @@ from minigrad.gradcheck import gradcheck as _gradcheck
 from minigrad.guards.exits import is_recorded
 from minigrad.namespaces import relabel
 from minigrad.ops.op import Op, value
-from minigrad.torch.names import lacking
+from minigrad.torch.names import advised, public, publish
 from minigrad.torch.tensors import Tensor
-
-__all__ = ["Function", "Variable", "backward", "grad", "gradcheck", "set_grad_enabled"]
-__getattr__ = lacking("torch.autograd")
 
 
 def backward(tensors: Any, *args: Any, **kwargs: Any) -> None:
@@ -59,6 +56,7 @@ class set_grad_enabled(recording):
         return super().__call__(function)
 
 
+@advised
 class Function:
     """Subclass it with static `forward(ctx, ...)` and `backward(ctx, ...)`, and call `apply`.
 
@@ -119,3 +117,7 @@ class Function:
 def _own(x: Any) -> Any:
     """One of a rule's arguments as a tensor of PyTorch's kind, which the user may write to."""
     return relabel(x.copy(), Tensor) if isinstance(x, Plain) else make(Tensor, x)
+
+
+_TABLE: Any = {f.__name__: f for f in (Variable, backward, grad, gradcheck)}
+publish(globals(), Function, set_grad_enabled, **public("autograd", _TABLE))

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass
 from itertools import accumulate
-from typing import Any, Generic, TypeVar
+from types import GenericAlias
+from typing import Any
 
 import numpy as np
 
@@ -11,18 +12,17 @@ from minigrad.errors import pytorch as mistakes
 from minigrad.errors.values import bad_value
 from minigrad.nn.arguments import check_sizes
 from minigrad.torch.making import source_of, tensor
-from minigrad.torch.names import FUNCTIONS
+from minigrad.torch.names import FUNCTIONS, advised
 from minigrad.torch.tensors import Tensor
 
-__all__ = ["DataLoader", "Dataset", "Subset", "TensorDataset", "default_collate", "random_split"]
-T = TypeVar("T")
 
-
-class Dataset(Generic[T]):
+class Dataset:
     """Subclass it with `__len__` and `__getitem__`."""
 
+    __class_getitem__: Any = classmethod(GenericAlias)
 
-class TensorDataset(Dataset[Any]):
+
+class TensorDataset(Dataset):
     def __init__(self, *tensors: Any) -> None:
         if others := [x for x in tensors if not isinstance(x, Tensor)]:
             raise mistakes.not_a_tensor("TensorDataset", others[0])
@@ -38,7 +38,7 @@ class TensorDataset(Dataset[Any]):
 
 
 @dataclass(eq=False)
-class Subset(Dataset[Any]):
+class Subset(Dataset):
     dataset: Any
     indices: Any
 
@@ -72,6 +72,7 @@ def default_collate(batch: Any) -> Any:
     return batch if isinstance(first, str) else tensor(np.array(batch))
 
 
+@advised
 @dataclass(eq=False)
 class DataLoader:
     dataset: Any
@@ -100,3 +101,6 @@ class DataLoader:
                 yield list(self.dataset[rows])
             else:
                 yield (self.collate_fn or default_collate)([self.dataset[i] for i in rows.tolist()])
+
+
+PUBLIC = DataLoader, Dataset, Subset, TensorDataset, default_collate, random_split

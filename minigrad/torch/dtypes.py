@@ -59,12 +59,21 @@ def promoted(*operands: Any, floating: bool = False) -> list[Any]:
 class device:
     """Any device can be named, but only "cpu" can be used."""
 
-    type: str
+    name: Any
+    type = property(lambda self: str(self).partition(":")[0])
 
     def __str__(self) -> str:
-        return str(self.type)
+        return str(self.name)
+
+    def __repr__(self) -> str:
+        return f"device(type='{self}')"
 
 
 def check_device(given: Any) -> None:
     if given is not None and str(given) not in ("cpu", "cpu:0"):
         raise no_device(str(given))
+
+
+FUNCTIONS: dict[str, Any] = {f.__name__: f for f in (get_default_dtype, set_default_dtype)}
+FUNCTIONS |= {"set_default_device": check_device, "get_default_device": lambda: device("cpu")}
+FUNCTIONS |= {"set_num_threads": lambda count: None}

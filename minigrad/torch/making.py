@@ -73,8 +73,8 @@ def as_tensor(data: Any, dtype: Any = None, device: Any = None) -> Any:
 def dtype_among(*targets: Any, device: Any = None, dtype: Any = None, non_blocking: Any = 0) -> Any:
     """The dtype, or None, that a tensor's or a module's `to` is asked for."""
     for target in (*targets, device):
-        if hasattr(target, "dtype") or isinstance(target, np.dtype | type):
-            dtype = target if isinstance(target, type) else getattr(target, "dtype", target)
+        if isinstance(target, Plain | np.dtype | type):
+            dtype = target.dtype if isinstance(target, Plain | _Typed) else target
         else:
             check_device(target)
     return dtype
@@ -164,13 +164,24 @@ BOTH: Table = {"multinomial": multinomial, "bernoulli": bernoulli}
 METHODS: Table = {
     **{name: partial(to, dtype=DTYPES[name]) for name in CASTS},
     **{f"new_{name}": partial(_new, FUNCTIONS[name]) for name in ("zeros", "ones", "tensor")},
-    **dict.fromkeys(["to", "type_as", "cpu"], to),
+    **dict.fromkeys(["to", "type_as"], to),
     "type": lambda input, dtype: to(input, dtype),
     "is_floating_point": lambda input: input.dtype.kind == "f",
     "uniform_": lambda input, a=0, b=1: input.copy_(source_of().uniform(a, b, input.shape)),
     "normal_": lambda input, mean=0, std=1: input.copy_(source_of().normal(mean, std, input.shape)),
 }
-TYPES: dict[str, Any] = {f"{k.title()}Tensor": partial(Tensor, dtype=DTYPES[k]) for k in CASTS}
-"""`torch.LongTensor` and its like, which also stand for their dtype in `t.type(...)`."""
-for _maker in TYPES.values():
-    _maker.dtype = _maker.keywords["dtype"]
+
+
+class _Typed(type):
+    """`torch.LongTensor` and its like, which also stand for their dtype in `t.type(...)`."""
+
+    dtype: Any
+
+    def __call__(cls, *data: Any) -> Any:
+        return Tensor(*data, dtype=cls.dtype)
+
+    def __instancecheck__(cls, x: Any) -> bool:
+        return isinstance(x, Tensor) and x.dtype == cls.dtype
+
+
+TYPES = {f"{k.title()}Tensor": _Typed(k.title(), (), {"dtype": DTYPES[k]}) for k in CASTS}

@@ -1,6 +1,8 @@
 """`torch.optim`: minigrad's optimizers, with their state as PyTorch lays it out."""
 
+from collections import defaultdict
 from functools import partial
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -9,12 +11,13 @@ from minigrad import optim
 from minigrad.errors import pytorch as mistakes
 from minigrad.errors.training import state_mismatch
 from minigrad.ops.op import value
-from minigrad.torch.making import tensor
-from minigrad.torch.names import lacking, submodule
+from minigrad.torch.making import as_tensor
+from minigrad.torch.names import advised, publish, submodule
 from minigrad.torch.sharing import passing_on
 from minigrad.torch.tensors import Tensor
 
 
+@advised
 class Optimizer(optim.Optimizer):
     def __init__(self, params: Any, *settings: Any, **named: Any) -> None:
         if type(self).update is Optimizer.update:
@@ -30,13 +33,18 @@ class Optimizer(optim.Optimizer):
 
     @property
     def state(self) -> Any:
-        held = [(w, kept | {"step": float(kept["step"])}) for w, kept in super().state.items()]
-        return {w: {k: tensor(x) for k, x in kept.items() if kept["step"]} for w, kept in held}
+        """A parameter has an entry once it has moments. Their tensors can be written to."""
+        found: Any = defaultdict(dict)
+        for w, kept in zip(self._variables, self._states):
+            if moments := {k: as_tensor(x) for k, x in kept.items() if k != "step"}:
+                count = {"step": as_tensor(float(kept["step"]))}
+                found[w] = moments if isinstance(self, optim.SGD) else count | moments
+        return MappingProxyType(found)
 
     def state_dict(self) -> dict[str, Any]:
         number = self._variables
         groups = [g | {"params": [number[w] for w in g["params"]]} for g in self.param_groups]
-        return {"state": {number[w]: x for w, x in self.state.items() if x}, "param_groups": groups}
+        return {"state": {number[w]: x for w, x in self.state.items()}, "param_groups": groups}
 
     def load_state_dict(self, state_dict: Any) -> None:
         flat, groups = super().state_dict(), state_dict["param_groups"]
@@ -54,16 +62,18 @@ class Optimizer(optim.Optimizer):
 
 
 def _built_in(base: Any) -> Any:
-    kind: Any = type(base.__name__, (Optimizer, base), {"defaults": base.defaults})
+    kind: Any = type(base.__name__, (base, Optimizer), {"defaults": base.defaults})
     kind._built_in, kind.__doc__ = True, base.__doc__
     return kind
 
 
-SGD, Adam, AdamW = map(_built_in, [optim.SGD, optim.Adam, optim.AdamW])
-RMSprop, Adagrad = map(_built_in, [optim.RMSprop, optim.Adagrad])
-_SCHEDULERS = {name: getattr(optim.lr_scheduler, name) for name in optim.lr_scheduler.__all__}
-lr_scheduler = submodule("torch.optim.lr_scheduler", **_SCHEDULERS)
+def _scheduler(base: Any, *parents: Any) -> Any:
+    about = {"__module__": f"{__name__}.lr_scheduler", "__doc__": base.__doc__}
+    return advised(type(base.__name__, (base, *parents), about))
 
-__all__ = ["SGD", "Adagrad", "Adam", "AdamW", "Optimizer", "RMSprop", "lr_scheduler"]
-__path__: list[str] = []  # so that its submodule can be imported
-__getattr__ = lacking("torch.optim")
+
+_OPTIMIZERS = map(_built_in, [optim.SGD, optim.Adam, optim.AdamW, optim.RMSprop, optim.Adagrad])
+_BASE = _scheduler(optim.lr_scheduler.LRScheduler)
+_OTHERS = [getattr(optim.lr_scheduler, k) for k in optim.lr_scheduler.__all__ if k != "LRScheduler"]
+_SCHEDULERS = submodule("torch.optim.lr_scheduler", _BASE, *[_scheduler(k, _BASE) for k in _OTHERS])
+publish(globals(), Optimizer, *_OPTIMIZERS, _SCHEDULERS)

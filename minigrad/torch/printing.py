@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from minigrad.errors.lacking import no_keyword
 from minigrad.torch.dtypes import get_default_dtype
 
 _options: dict[str, Any] = {"precision": 4, "threshold": 1000, "linewidth": 80, "sci_mode": None}
@@ -14,7 +15,10 @@ _OP_NAMES |= {"astype": "ToCopy", "gather": "Embedding"}
 
 
 def set_printoptions(precision: int | None = None, **others: Any) -> None:
-    _options.update({k: x for k, x in dict(others, precision=precision).items() if x is not None})
+    for name, x in dict(others, precision=precision).items():
+        if name not in _options:
+            raise no_keyword("set_printoptions", name)
+        _options[name] = _options[name] if x is None else x
 
 
 def node_name(op: Any) -> str:

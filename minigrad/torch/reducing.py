@@ -21,6 +21,11 @@ class Pair(NamedTuple):
     indices: Any
 
 
+class Histogram(NamedTuple):
+    hist: Any
+    bin_edges: Any
+
+
 def _axes(x: Any, dim: Any) -> Any:
     """NumPy's `axis`. In PyTorch a scalar has an axis 0, and no axes means all of them."""
     return None if dim is None or not x.ndim or dim in ((), []) else reductions.as_axes(dim)
@@ -104,6 +109,11 @@ def unique(input: Any, *, return_inverse: Any = False, return_counts: Any = Fals
     return tuple([make(Tensor, x) for x in found]) if type(found) is tuple else make(Tensor, found)
 
 
+def histogram(input: Any, bins: Any = 100, *, range: Any = None, density: bool = False) -> Any:
+    found = np.histogram(value(only_floats("histogram", input)), value(bins), range, density)
+    return Histogram(*[made(part, dtype=input.dtype) for part in found])
+
+
 def norm(input: Any, p: Any = 2, dim: Any = None, keepdim: bool = False) -> Any:
     x = only_floats("norm", input)
     return norms.vector_norm(x, ord=2 if p == "fro" else p, axis=_axes(x, dim), keepdims=keepdim)
@@ -120,7 +130,7 @@ BOTH: Table = {
     **{f.__name__: _along(partial(_truth, f)) for f in (np.any, np.all)},
     **{f.__name__: partial(_spread, f) for f in (statistics.var, statistics.std)},
     **{name: partial(_extreme, name) for name in ("max", "min")},
-    **{f.__name__: f for f in (sort, topk, unique, norm)},
+    **{f.__name__: f for f in (sort, topk, unique, norm, histogram)},
     "cumsum": _running(cumulative.cumsum),
     "cumprod": _running(cumulative.cumprod),
     "softmax": _running(lambda x, dim: neural.SOFTMAX(only_floats("softmax", x), dim)),

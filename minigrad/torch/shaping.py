@@ -7,7 +7,6 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from minigrad.core.tensor import make
-from minigrad.engine import views
 from minigrad.engine.nested import leaves
 from minigrad.engine.tensor import Tensor as Plain
 from minigrad.errors import pytorch as mistakes
@@ -31,21 +30,12 @@ def _axis(x: Any, dim: int) -> int:
 
 
 def view(input: Any, *shape: Any, size: Any = None) -> Any:
-    result = shapes.RESHAPE(input, sizes(shape, size))
-    if result._link is None and result._value.size:  # NumPy had to copy, but a write must arrive
-        views.attach(result, input, shapes.RESHAPE, (result._value.shape,))
-    return result
+    return Plain.view(input, sizes(shape, size))
 
 
 def squeeze(input: Any, dim: Any = None) -> Any:
     axes = range(input.ndim) if dim is None else [_axis(input, d) for d in shapes.integers(dim)]
     return view(input, [n for axis, n in enumerate(input.shape) if n != 1 or axis not in axes])
-
-
-def t(input: Any) -> Any:
-    if input.ndim > 2:
-        raise mistakes.needs_axes("t()", "at most 2 axes (transpose(a, b) takes more)", input)
-    return shapes.transpose(input)
 
 
 def expand(input: Any, *shape: Any, size: Any = None) -> Any:
@@ -136,10 +126,8 @@ IN_PLACE: Table = {
     "triu": lambda input, diagonal=0: selecting.triu(input, diagonal),
 }
 BOTH: Table = {
-    **{f.__name__: f for f in (squeeze, t, split, nonzero)},
+    **{f.__name__: f for f in (squeeze, split, nonzero, Plain.t, Plain.detach, Plain.numel)},
     "clone": lambda input: elementwise.COPY(input),
-    "detach": lambda input: input.data,
-    "numel": lambda input: input.shape.numel(),
     "reshape": lambda input, *lengths, shape=None: shapes.RESHAPE(input, sizes(lengths, shape)),
     "flatten": lambda input, start_dim=0, end_dim=-1: flatten(input, start_dim, end_dim),
     "ravel": lambda input: shapes.ravel(input),
@@ -157,13 +145,12 @@ BOTH: Table = {
     "unbind": lambda input, dim=0: tuple(moveaxis(input, dim, 0)),
     "diag": lambda input, diagonal=0: selecting.diag(input, diagonal).copy(),
     "diagonal": lambda input, offset=0, dim1=0, dim2=1: diagonal(input, offset, dim1, dim2),
-    "trace": lambda input: diagonal(t(input)).sum(),
+    "trace": lambda input: diagonal(input.t()).sum(),
     "gather": lambda input, dim, index: GETITEM(input, _places(input, dim, index)),
     "index_select": lambda input, dim, index: GETITEM(input, _rows(input, dim, index)),
 }
 METHODS: Table = {
     "view": view,
-    "dim": lambda input: input.ndim,
     "nelement": lambda input: input.numel(),
     "view_as": lambda input, other: view(input, other.shape),
     "reshape_as": lambda input, other: input.reshape(other.shape),
@@ -171,7 +158,6 @@ METHODS: Table = {
     "expand_as": lambda input, other: expand(input, other.shape),
     "repeat": lambda input, *repeats: joining.tile(input, sizes(repeats)),
     "where": lambda input, condition, other: where(condition, input, other),
-    "contiguous": lambda input: input if input._value.flags.c_contiguous else input.copy(),
 }
 FUNCTIONS: Table = {
     **dict.fromkeys(["cat", "concat"], cat),

@@ -1,9 +1,12 @@
 """PyTorch's shared memory: a tensor, its `.detach()` and its `.numpy()` change together.
 
-A write in minigrad gives a tensor a new array, so each write is passed on to the others.
+A write in minigrad gives a tensor a new array, so each write is passed on to the others. A tensor
+that is given to `nn.Parameter`, `.data` or `.grad` joins them, by becoming a `.data` of its taker.
 """
 
 from collections.abc import Callable, Iterable
+from functools import wraps
+from operator import attrgetter
 from typing import Any, cast
 from weakref import ref
 
@@ -12,7 +15,7 @@ import numpy as np
 from minigrad.engine import storage, views, writes
 from minigrad.engine.tensor import Tensor
 from minigrad.engine.values import read_only
-from minigrad.errors.pytorch import numpy_of_recorded
+from minigrad.errors import pytorch as mistakes
 from minigrad.guards import exits
 from minigrad.ops.op import layout, recorder, value
 
@@ -26,6 +29,28 @@ class _Shared(storage.Buffer):
 class Sharing(Tensor):
     _aliases: Any = ()  # a weak reference to each `.data`
     _array: Any = None  # the user's own array
+    _gradient: Any = None
+
+    def _keep_gradient(self, new: Any) -> None:
+        """`.grad` stays one tensor until it is None, so whoever kept it sees each later pass."""
+        old = self._gradient
+        if old is None or new is None or not (_is_constant(old) and _is_constant(new)):
+            self._gradient = new
+        else:
+            passing_on([old], lambda: storage.replace(old, new._value))
+
+    _grad = property(attrgetter("_gradient"), _keep_gradient)
+
+    @Tensor.grad.setter  # type: ignore[attr-defined, untyped-decorator]
+    def grad(self, given: Any) -> None:
+        if given is not (old := self._gradient) or given is None:
+            try:
+                self._gradient = None  # whoever kept the old one keeps its values
+                Tensor.grad.fset(self, given)  # type: ignore[attr-defined]
+            except Exception:
+                self._gradient = old
+                raise
+            adopt(self._gradient, given)
 
     @property
     def data(self) -> Any:
@@ -42,14 +67,17 @@ class Sharing(Tensor):
     def data(self, new: Any) -> None:
         if isinstance(new, Tensor) and not views.is_alias(new, self):
             writes.warn_if_meant_to_tie(self, new)
-            self._aliases = self._array = None  # they keep the old memory
+            for alias in _living(self._aliases):
+                alias._link = None  # they keep the old memory
+            self._aliases = self._array = None
             if new.dtype != self.dtype and new.shape == self.shape:
                 storage.replace(self, value(self).astype(new.dtype))
         writes.assign(self, new)
+        adopt(self, new)
 
     def numpy(self, *, force: bool = False) -> Any:
         if not force and self._requires_grad and exits.is_recorded(self):
-            raise numpy_of_recorded()
+            raise mistakes.numpy_of_recorded()
         root, steps = cast(Any, views.way_back(self))
         is_plain = isinstance(root, Sharing) and not (root._record or root.is_sparse)
         if not (is_plain and self.ndim) or recorder.get():
@@ -80,12 +108,54 @@ class Sharing(Tensor):
 
     def _pass_on(self) -> None:
         writes.refresh_views(self)
-        living = [x for each in self._aliases or () if (x := each()) is not None and x._link]
+        living = [x for x in _living(self._aliases) if x._link and x.dtype == self.dtype]
         self._aliases = list(map(ref, living))
         for alias in living:
             storage.share(alias, self)
             alias._link.version, alias._version = self._version, alias._version + 1
-            writes.refresh_views(_protected(alias) if self._array is not None else alias)
+            (_protected(alias) if self._array is not None else alias)._pass_on()
+
+
+def _living(references: Any) -> list[Any]:
+    return [x for each in references or () if (x := each()) is not None]
+
+
+def _is_constant(x: Any) -> bool:
+    return isinstance(x, Sharing) and not (x._record or x._is_source or x.is_sparse)
+
+
+def adopt(taker: Any, given: Any) -> None:
+    """Make `given` a `.data` of the tensor that has just copied it, if its memory is its own."""
+    if not (_is_constant(given) and isinstance(taker, Sharing)) or given is taker:
+        return
+    is_a_grad = given._grad_of and getattr(given._grad_of(), "_grad", None) is given
+    is_shared = given._link or given._array is not None or given._stays_leaf or is_a_grad
+    if not (is_shared or taker._link) and given.dtype == taker.dtype:
+        given._link = views.Link(taker, None, (), False)
+        taker._aliases = [*(taker._aliases or ()), ref(given)]
+
+
+def written(x: Any, result: Any, inplace: bool = True) -> Any:
+    """What an op that may be in place returns."""
+    if inplace and result is not x:
+        writes.overwrite(x, result)
+    return x if inplace else result
+
+
+def rebound(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    """The form in place of a function that changes a tensor's shape or past, and no element."""
+
+    @wraps(function)
+    def rebind(x: Any, *args: Any, **named: Any) -> Any:
+        shared = x._link or x._array is not None or _living(x._views) or _living(x._aliases)
+        if shared or x._is_source or x._grad_of:
+            raise mistakes.reshaped_in_place(name)
+        new = function(x, *args, **named)
+        x._take(new)
+        x._record, x._requires_grad = new._record, new._requires_grad
+        return x
+
+    return rebind
 
 
 def _protected(tensor: Any) -> Any:

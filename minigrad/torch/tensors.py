@@ -91,6 +91,12 @@ class Tensor(Sharing):
         count.shape = shape
         return count
 
+    @Plain.requires_grad.getter  # type: ignore[attr-defined, untyped-decorator]
+    def requires_grad(self) -> bool:
+        """As in PyTorch, a view that was taken under `no_grad` answers for its base."""
+        link = self._link
+        return self._requires_grad or bool(link and link.constant and link.base.requires_grad)
+
     @property
     def grad_fn(self) -> Node | None:  # type: ignore[override]
         return Node(self._record) if self._requires_grad and self._record else None
@@ -110,6 +116,9 @@ class Tensor(Sharing):
             frames.warn(mistakes.number_of_recorded())
         return float(self.item())
 
+    def __pos__(self) -> Any:
+        return self
+
     def __index__(self) -> int:
         return operator.index(self.item())
 
@@ -118,7 +127,7 @@ class Tensor(Sharing):
 
     def __repr__(self) -> str:
         note = f"grad_fn=<{self.grad_fn.name()}>" if self.grad_fn else "requires_grad=True"
-        return printing.printed(np.asarray(value(self)), [note] * self._requires_grad)
+        return printing.printed(np.asarray(value(self)), [note] * self.requires_grad)
 
     def __getitem__(self, index: Any) -> Any:
         return views.view(GETITEM, *_located(self, index))

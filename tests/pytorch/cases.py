@@ -61,6 +61,7 @@ TENSORS = [
     "t = x.round(); t.max(), t.max(1).values, t.min(0).indices, t.amax(1), x.sum().max(0)",
     "x.sort(), torch.sort(i % 2, 0, True), x.argsort(descending=True), x.topk(2), x.topk(1, 0, False)",
     "i.unique(), torch.unique(i % 3, return_counts=True), torch.bincount(ids, minlength=5)",
+    "torch.histogram(x.detach(), density=True), p.detach().histogram(3, range=(0, 1)).hist",
     # Shapes.
     "x.size(), x.size(-1), x.shape, x.shape.numel(), x.dim(), x.ndim, x.numel(), x.nelement(), len(x)",
     "x.view(-1, 2), x.reshape((2, 6)), torch.reshape(x, (-1,)), x.view_as(x.T), x.reshape_as(x.T)",
@@ -104,6 +105,7 @@ TENSORS = [
     "torch.get_default_dtype() == torch.double; torch.set_default_dtype(torch.float32); z",
     "d = torch.device('cuda' if torch.cuda.is_available() else 'cpu'); str(d), repr(x.to(d).device), x.is_cuda",
     "torch.set_default_device(None); torch.set_num_threads(1); z = torch.ones(4); torch.neg(v.detach(), out=z) is z, z",
+    "torch.device('cuda:0').type, torch.get_default_device().type",
     "torch.cuda.manual_seed(1), torch.cuda.manual_seed_all(1), torch.cuda.device_count()",
     "torch.backends.cudnn.benchmark = False; torch.backends.mps.is_available(), "
     "torch.accelerator.is_available(), torch.accelerator.device_count()",
@@ -124,6 +126,17 @@ TENSORS = [
     "z = torch.ones(2, 2); z[1].numpy()[0] = 5; array = z.detach().T.numpy(); z[0] += 1; z, array",
     "z = torch.ones(2); z[0].data.fill_(3); one = z[1].detach(); z += 1; z, one, 'abc'[ids[:1]]",
     "np.concatenate([x.detach(), y.detach()]).max(1).tolist(), np.exp(x.detach()).max(1)",
+    "z = torch.ones(2); (+z).add_(1); z, isinstance(z, torch.FloatTensor), isinstance(i, torch.IntTensor)",
+    "z = torch.ones(2); w = nn.Parameter(z); part = z[:1]; z += 1; w.data *= 3; z, part, w",
+    "z, m = torch.ones(2), nn.Module(); m.register_buffer('b', z); z[0] = 5; m.b.mul_(2); z, m.b",
+    "a, b = torch.ones(4), torch.zeros(4); v.data = a; v.data += 1; v.data = b; a += 1; b += 7; a, b, v",
+    "kept = v.data; v.data = torch.zeros(4); kept += 1; v.data = kept; kept *= 2; v, kept",
+    "g = torch.ones(4); v.grad = g; g += 1; (v * v).sum().backward(); g, v.grad",
+    "v.sum().backward(); g = v.grad; part, twin = g[:2], g.detach(); (v * v).sum().backward(); g, part, twin, g is v.grad",
+    "v.sum().backward(); g = v.grad; v.grad = None; (v * v).sum().backward(); h = v.grad; v.grad = h * 2; v.sum().backward(); g, h, v.grad",
+    "v.sum().backward(); g = v.grad; torch.optim.SGD([v]).zero_grad(False); a = g.clone(); (v * v).sum().backward(); a, g",
+    "with torch.no_grad():\n z = x[0], x.T[1:], x[ids], x.detach()[0]\n[(t.requires_grad, t.grad_fn) for t in z], repr(z[0])",
+    "z = x * 1; z.unsqueeze_(0).transpose_(0, 2).squeeze_().t_() is z, z, (y * 1).detach_(), ids.unsqueeze_(-1)",
     # Random numbers: what does not depend on the stream.
     "[(t.shape, t * 0) for t in (torch.rand(2, 3), torch.randn((2,)), torch.rand_like(x), torch.randn_like(v))]",
     "torch.randint(3, 4, (2,)), torch.randint(1, (2, 1)), torch.randperm(5).sort().values",
@@ -180,6 +193,8 @@ FUNCTIONS = [
     "F.max_pool2d(images, 2), F.avg_pool2d(images, 3, 2), F.batch_norm(x, None, None, v, v, True)",
     "F.scaled_dot_product_attention(cube, cube * 2, cube, is_causal=True)",
     "F.cross_entropy(x, ids), F.cross_entropy(cube, i[:2] % 3, reduction='none'), F.cross_entropy(x, p)",
+    "F.cross_entropy(x, p.double()), nn.CrossEntropyLoss()(x, p.double()), F.cross_entropy(x.double(), p)",
+    "F.binary_cross_entropy_with_logits(x.double(), mask.float()), nn.BCEWithLogitsLoss()(x, mask.double())",
     "F.nll_loss(x, ids, ignore_index=0), F.binary_cross_entropy(p, mask.float())",
     *[
         f"F.{f}(x * 2, p.detach()), F.{f}(x, p.detach(), reduction='none')"
@@ -260,6 +275,12 @@ MODULES = [
         _TRAIN + f"o = torch.optim.{made}; train(o); m.weight, o.state[m.bias], o.defaults['lr'], isinstance(o, torch.optim.Optimizer)"
         for made in ["Adam(m.parameters(), 0.1)", "AdamW(m.parameters())", "RMSprop(m.parameters())", "Adagrad(m.parameters(), 0.1)"]
     ],
+    *[
+        _TRAIN + f"o = torch.optim.{made}; before = len(o.state); train(o); before, len(o.state), o.state_dict()['state'], o.state[x]"
+        for made in ["SGD(m.parameters())", "SGD(m.parameters(), 0.1, 0.9)", "Adam(m.parameters(), amsgrad=True)"]
+    ],
+    _TRAIN + "o = torch.optim.Adam(m.parameters(), 0.1); train(o); o.state[m.bias]['exp_avg'].zero_(); train(o); m.bias",
+    _TRAIN + "z = torch.ones(2); m.bias = nn.Parameter(z); train(torch.optim.SGD(m.parameters(), 0.1)); z, m.bias",
     _TRAIN + "row, kept, state = m.weight[0], (m.bias.detach(), m.weight.data.numpy()), m.state_dict(); "
     "train(torch.optim.SGD(m.parameters(), 0.1, 0.9)); row.detach(), kept, state",
     _TRAIN + "o = torch.optim.Adam(m.parameters(), 0.1); train(o); f = io.BytesIO(); torch.save([o.state_dict()], f); f.seek(0); "

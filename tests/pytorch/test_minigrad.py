@@ -121,10 +121,27 @@ def test_writing_a_row_of_a_shared_array_does_not_copy_the_rest():
     assert array.sum() == 1002 and peak < array.nbytes / 10
 
 
+def test_one_tensor_given_to_two_parameters_warns_that_they_are_not_tied():
+    first = nn.Parameter(start := torch.ones(2))
+    with pytest.warns(MinigradWarning):
+        nn.Parameter(start)
+    assert first.tolist() == [1, 1]
+
+
+def test_a_pickled_scheduler_goes_on():
+    twin = pickle.loads(pickle.dumps(torch.optim.lr_scheduler.ExponentialLR(sgd(), 0.5)))
+    twin.step()
+    assert twin.get_last_lr() == [0.0005] and isinstance(twin, torch.optim.lr_scheduler.LRScheduler)
+
+
 def test_a_parameters_array_refuses_a_write_that_would_not_reach_it():
     layer = nn.Linear(1, 1)
     with pytest.raises(ValueError, match="read-only"):
         layer.weight.data.numpy()[0] = 1
+
+
+def sgd():
+    return torch.optim.SGD(net().parameters())
 
 
 X = torch.ones(2, 3)
@@ -137,6 +154,16 @@ X = torch.ones(2, 3)
         (lambda: nn.TransformerEncoder, AttributeError, "nn.MultiheadAttention"),
         (lambda: X.cuda(), AttributeError, "CPU alone"),
         (lambda: X.median(), AttributeError, r"t.sort\(dim\)"),
+        (lambda: X.nansum(), AttributeError, "first course"),
+        (lambda: net().get_parameter("0.weight"), AttributeError, "first course"),
+        (lambda: sgd().register_step_pre_hook, AttributeError, "first course"),
+        (lambda: net().parameters(recurse=False), TypeError, "'recurse'.\n.*arguments only"),
+        (lambda: torch.optim.lr_scheduler.StepLR(sgd(), 1, last_epoch=3), TypeError, "gamma=0.1"),
+        (lambda: torch.utils.data.DataLoader(X, sampler=[0]), TypeError, "arguments only"),
+        (lambda: X.backward(inputs=[X]), TypeError, "arguments only"),
+        (lambda: torch.autograd.grad(X, X, only_inputs=True), TypeError, "only_inputs=...\\).\n"),
+        (lambda: torch.set_printoptions(edgeitems=1), TypeError, "edgeitems"),
+        (lambda: X[0].unsqueeze_(0), TypeError, r"t = t.unsqueeze\("),
         (lambda: X.to("cuda"), TypeError, "CPU"),
         (lambda: net().to(torch.device("cuda:0")), TypeError, "CPU"),
         (lambda: torch.sum(X, 0, initial=1), TypeError, r"only: \(input, dim=None, keepdim=False"),

@@ -7,10 +7,11 @@ from minigrad import nn
 from minigrad.engine.nested import leaves, reusable
 from minigrad.engine.variable import Variable
 from minigrad.namespaces import check_arguments
-from minigrad.torch.dtypes import check_device, get_default_dtype, promoted
-from minigrad.torch.names import lacking, public, submodule
+from minigrad.torch.dtypes import check_device, get_default_dtype
+from minigrad.torch.names import public, publish, submodule
 from minigrad.torch.nn import functional as F
 from minigrad.torch.nn.module import Buffer, Module, ModuleDict, ModuleList, Parameter, Sequential
+from minigrad.torch.sharing import written
 from minigrad.torch.tensors import Table, check_dtypes
 
 
@@ -43,7 +44,8 @@ def _linear_settings(self: Any) -> str:
 
 
 def _loss(name: str) -> Any:
-    return lambda self, input, target: getattr(nn, name).forward(self, *promoted(input, target))
+    forward = getattr(nn, name).forward
+    return lambda self, input, target: forward(self, *F.loss_operands(name, input, target))
 
 
 def _clip_grad_norm_(parameters: Any, max_norm: float, norm_type: Any = 2.0) -> Any:
@@ -52,30 +54,25 @@ def _clip_grad_norm_(parameters: Any, max_norm: float, norm_type: Any = 2.0) -> 
 
 
 _FORWARDS: Table = {
-    "ReLU": lambda self, x: F.written(x, nn.functional.relu(x), self.inplace),
+    "ReLU": lambda self, x: written(x, nn.functional.relu(x), self.inplace),
     "LeakyReLU": lambda self, x: F.leaky_relu(x, self.negative_slope, self.inplace),
-    "Dropout": lambda self, x: F.written(x, nn.Dropout.forward(self, x), self.inplace),
-    "Softmax": lambda self, x: F.softmax(x, self.dim),
-    "LogSoftmax": lambda self, x: F.log_softmax(x, self.dim),
+    "Dropout": lambda self, x: written(x, nn.Dropout.forward(self, x), self.inplace),
+    "Softmax": lambda self, x: F.normalizing("softmax", x, self.dim),
+    "LogSoftmax": lambda self, x: F.normalizing("log_softmax", x, self.dim),
     "Embedding": lambda self, x: F.embedding(x, self.weight, self.padding_idx, sparse=self.sparse),
-    **{f"{k}Loss": _loss(f"{k}Loss") for k in ("MSE", "L1", "SmoothL1", "Huber", "BCEWithLogits")},
+    **{name: _loss(name) for name in nn.__all__ if name.endswith("Loss")},
 }
-_SAME = """
-    AvgPool2d BatchNorm1d BatchNorm2d BCELoss Conv1d Conv2d CrossEntropyLoss Flatten GELU
-    GRU GRUCell Identity LayerNorm LSTM LSTMCell MaxPool2d MultiheadAttention NLLLoss RNN RNNCell
-    Sigmoid SiLU Softplus Tanh"""
+_SAME = """AvgPool2d BatchNorm1d BatchNorm2d Conv1d Conv2d Flatten GELU GRU GRUCell Identity
+    LayerNorm LSTM LSTMCell MaxPool2d MultiheadAttention RNN RNNCell Sigmoid SiLU Softplus Tanh"""
 _LAYERS = {name: _layer(name) for name in _SAME.split()}
 _LAYERS |= {name: _layer(name, forward=forward) for name, forward in _FORWARDS.items()}
 _LAYERS["Linear"] = _layer("Linear", forward=_linear, extra_repr=_linear_settings)
 _CLASSES = {nn.Parameter: Parameter, Variable: Buffer, nn.Linear: _LAYERS["Linear"]}
-globals().update(_LAYERS)
 
 _FILLS = {k: f for k, f in vars(nn.init).items() if k.endswith(("_", "_gain")) and k[0] != "_"}
 _CLIPS: Table = {"clip_grad_norm_": _clip_grad_norm_, "clip_grad_value_": nn.utils.clip_grad_value_}
 init = submodule("torch.nn.init", **public("nn.init", _FILLS))
 utils = submodule("torch.nn.utils", **public("nn.utils", _CLIPS))
-parameter = submodule("torch.nn.parameter", Parameter=Parameter)
-
-__all__ = ["Buffer", "Module", "ModuleDict", "ModuleList", "Parameter", "Sequential", "functional"]
-__all__ += [*_LAYERS, "init", "parameter", "utils"]
-__getattr__ = lacking("torch.nn")
+parameter = submodule("torch.nn.parameter", Parameter)
+_HOLDERS = Module, ModuleDict, ModuleList, Sequential
+publish(globals(), F, init, utils, parameter, Parameter, Buffer, *_HOLDERS, **_LAYERS)

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.engine import writes
+from minigrad.engine.tensor import Tensor as Plain
 from minigrad.nn import functional as plain
 from minigrad.ops import padding
 from minigrad.ops.indexing import checked_ids
 from minigrad.ops.op import derived
 from minigrad.torch.arithmetic import only_floats
 from minigrad.torch.dtypes import promoted
-from minigrad.torch.names import FUNCTIONS, lacking, public
+from minigrad.torch.names import FUNCTIONS, public, publish
+from minigrad.torch.sharing import written
 from minigrad.torch.tensors import SparseTensor, Table, check_dtypes
 
 
@@ -21,19 +22,22 @@ def _weighted(name: str, input: Any, weight: Any, *args: Any, **named: Any) -> A
     return getattr(plain, name)(only_floats(name, input), weight, *args, **named)
 
 
-def _promoting(name: str, input: Any, target: Any, *args: Any, **named: Any) -> Any:
-    return getattr(plain, name)(*promoted(input, target), *args, **named)
+def loss_operands(name: str, input: Any, target: Any) -> list[Any]:
+    """In the dtype of PyTorch's loss. Labels stay integers."""
+    if not (isinstance(target, Plain) and target._value.dtype.kind == "f"):
+        return [input, target]
+    if "logits" in name.lower():
+        return [input.to(target), target]
+    return promoted(input, target)
 
 
-def _normalizing(name: str, input: Any, dim: Any = None, *, dtype: Any = None) -> Any:
+def _loss(name: str, input: Any, target: Any, *args: Any, **named: Any) -> Any:
+    return getattr(plain, name)(*loss_operands(name, input, target), *args, **named)
+
+
+def normalizing(name: str, input: Any, dim: Any = None, *, dtype: Any = None) -> Any:
     """With no `dim`, PyTorch's old choice: axis 0 for one or three axes, and otherwise axis 1."""
     return FUNCTIONS[name](input, int(input.ndim not in (0, 1, 3)) if dim is None else dim, dtype)
-
-
-def written(x: Any, result: Any, inplace: bool) -> Any:
-    if inplace and result is not x:
-        writes.overwrite(x, result)
-    return x if inplace else result
 
 
 def leaky_relu(input: Any, negative_slope: float = 0.01, inplace: bool = False) -> Any:
@@ -57,16 +61,15 @@ def pad(input: Any, pad: Any, *, value: Any = 0) -> Any:
     return padding.pad(input, widths.clip(0), constant_values=value or 0)[kept]
 
 
-_SAME = "max_pool2d batch_norm layer_norm cross_entropy nll_loss binary_cross_entropy"
-_PROMOTING = "mse_loss l1_loss smooth_l1_loss huber_loss binary_cross_entropy_with_logits"
+_SAME = "max_pool2d batch_norm layer_norm scaled_dot_product_attention"
+_LOSSES = [name for name in plain.__all__ if name.endswith("_loss") or "entropy" in name]
 _TABLE: Table = {
     **{name: getattr(plain, name) for name in _SAME.split()},
-    **{name: partial(_promoting, name) for name in _PROMOTING.split()},
+    **{name: partial(_loss, name) for name in _LOSSES},
     **{name: partial(_weighted, name) for name in ("linear", "conv1d", "conv2d")},
-    **{name: partial(_normalizing, name) for name in ("softmax", "log_softmax")},
+    **{name: partial(normalizing, name) for name in ("softmax", "log_softmax")},
     **{name: FUNCTIONS[name] for name in ("tanh", "sigmoid")},
     **{f.__name__: f for f in (leaky_relu, dropout, embedding, pad)},
-    "scaled_dot_product_attention": plain.scaled_dot_product_attention,
     "avg_pool2d": lambda input, *a, **kw: plain.avg_pool2d(only_floats("pooling", input), *a, **kw),
     "relu": lambda input, inplace=False: written(input, plain.relu(input), inplace),
     "silu": lambda input: plain.silu(input),
@@ -76,6 +79,4 @@ _TABLE: Table = {
     "one_hot": lambda tensor, num_classes=-1: plain.one_hot(tensor, num_classes, np.int64),
     "normalize": lambda input, p=2, dim=1, eps=1e-12: input / input.norm(p, dim, True).clamp(eps),
 }
-globals().update(public("F", _TABLE))
-__all__ = list(_TABLE)
-__getattr__ = lacking("torch.nn.functional")
+publish(globals(), **public("F", _TABLE))

@@ -9,9 +9,10 @@ from minigrad import nn
 from minigrad.engine.variable import Variable
 from minigrad.errors import frames
 from minigrad.errors import pytorch as mistakes
+from minigrad.errors.lacking import Lacking
 from minigrad.torch.making import dtype_among
-from minigrad.torch.names import Refused
-from minigrad.torch.sharing import passing_on
+from minigrad.torch.names import advised
+from minigrad.torch.sharing import adopt, passing_on
 from minigrad.torch.tensors import Tensor
 
 
@@ -20,6 +21,7 @@ class Parameter(Tensor, nn.Parameter):
         if not isinstance(data, Tensor):
             raise mistakes.not_a_tensor("nn.Parameter", data)
         nn.Parameter.__init__(self, data, requires_grad)
+        adopt(self, data)
 
     def __repr__(self) -> str:
         return f"Parameter containing:\n{super().__repr__()}"
@@ -31,6 +33,7 @@ class Buffer(Tensor, Variable):
     def __init__(self, data: Any, *, persistent: bool = True) -> None:
         Variable.__init__(self, data, trainable=False)
         self.persistent = persistent
+        adopt(self, data)
 
 
 class Keys(NamedTuple):
@@ -41,12 +44,12 @@ class Keys(NamedTuple):
         return str(self._asdict()) if any(self) else "<All keys matched successfully>"
 
 
+@advised
 class Module(nn.Module):
     """As in PyTorch, only parameters, buffers and modules are found, and never in a plain list."""
 
     # Keras's names are free to be attributes like any other.
-    trainable = trainable_variables = trainable_weights = Refused("trainable")
-    register_backward_hook = register_full_backward_hook = Refused("register_full_backward_hook")
+    trainable = trainable_variables = trainable_weights = Lacking()
 
     def _mode_of_call(self, args: Any, kwargs: Any) -> None:
         """`training=` is an argument like any other."""
@@ -81,6 +84,7 @@ class Module(nn.Module):
         super().register_buffer(name, tensor)
         if (buffer := vars(self)[name]) is not None:
             buffer.__class__, buffer.persistent = Buffer, persistent
+            adopt(buffer, tensor)
 
     def to(self, *targets: Any, **named: Any) -> Self:
         dtype = dtype_among(*targets, **named)
@@ -100,13 +104,17 @@ class Module(nn.Module):
         return Keys([k for k in own if k not in given], [k for k in state_dict if k not in own])
 
 
+@advised
 class ModuleList(Module, nn.ModuleList):
+    def __init__(self, modules: Any = None) -> None:
+        nn.ModuleList.__init__(self, modules or ())
+
     def __getitem__(self, index: Any) -> Any:
         return ModuleList(self.layers[index]) if isinstance(index, slice) else self.layers[index]
 
 
 class ModuleDict(Module, nn.ModuleDict):
-    pass
+    __init__, __getattr__ = nn.ModuleDict.__init__, nn.ModuleDict.__getattr__
 
 
 class Sequential(Module, nn.Sequential):
