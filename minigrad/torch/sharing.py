@@ -67,9 +67,7 @@ class Sharing(Tensor):
     def data(self, new: Any) -> None:
         if isinstance(new, Tensor) and not views.is_alias(new, self):
             writes.warn_if_meant_to_tie(self, new)
-            for alias in _living(self._aliases):
-                alias._link = None  # they keep the old memory
-            self._aliases = self._array = None
+            self._let_go()
             if new.dtype != self.dtype and new.shape == self.shape:
                 storage.replace(self, value(self).astype(new.dtype))
         writes.assign(self, new)
@@ -94,6 +92,12 @@ class Sharing(Tensor):
         self._pass_on()
         return self
 
+    def _let_go(self) -> None:
+        """It is to have new memory. Whatever shared the old keeps that."""
+        for alias in _living(self._aliases):
+            alias._link = None
+        self._aliases = self._array = None
+
     def _become_source(self) -> None:
         if _keep_copies in self._followers and not self._is_source:
             storage.own(self, value(self).copy())
@@ -108,7 +112,7 @@ class Sharing(Tensor):
 
     def _pass_on(self) -> None:
         writes.refresh_views(self)
-        living = [x for x in _living(self._aliases) if x._link and x.dtype == self.dtype]
+        living = [x for x in _living(self._aliases) if x._link]
         self._aliases = list(map(ref, living))
         for alias in living:
             storage.share(alias, self)
@@ -173,11 +177,14 @@ def _keep_copies(op: Any, args: Any, result: Any) -> None:
 
 
 def passing_on(tensors: Iterable[Any], write: Callable[[], Any]) -> Any:
-    """Make an optimizer's write, or a load, reach these tensors' views and aliases."""
-    shared = [(w, w._views) for w in tensors if w._views or w._aliases or w._array is not None]
-    result = write()
-    for w, living in shared:
-        w._views = living
-        writes.refresh_views(w)
-        w._changed()
+    """Make an optimizer's write, a load or a cast reach these tensors' views and aliases."""
+    shared = [w for w in tensors if w._views or w._aliases or w._array is not None]
+    before, result = [(w, w._views, w.dtype) for w in shared], write()
+    for w, living, dtype in before:
+        if w.dtype == dtype:
+            w._views = living
+            writes.refresh_views(w)
+            w._changed()
+        else:
+            w._let_go()
     return result

@@ -87,8 +87,9 @@ class Module(nn.Module):
             adopt(buffer, tensor)
 
     def to(self, *targets: Any, **named: Any) -> Self:
-        dtype = dtype_among(*targets, **named)
-        return self if dtype is None else super().to(dtype)
+        if (dtype := dtype_among(*targets, **named)) is not None:
+            passing_on([*self.parameters(), *self.buffers()], partial(super().to, dtype))
+        return self
 
     def _stored(self, persistent: bool) -> dict[str, Any]:
         tensors = [(name, x) for name, x in self._walk(repeats=True) if isinstance(x, Tensor)]

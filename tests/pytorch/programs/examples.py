@@ -47,7 +47,7 @@ def start(model):
 xx = x.unsqueeze(-1).pow(torch.tensor([1, 2, 3]))
 model = start(torch.nn.Sequential(torch.nn.Linear(3, 1), torch.nn.Flatten(0, 1)))
 optimizer = torch.optim.RMSprop(model.parameters(), lr=1e-3)
-for t in range(3):
+for _ in range(3):
     loss = torch.nn.MSELoss(reduction="sum")(model(xx), y)
     optimizer.zero_grad()
     loss.backward()
