@@ -108,7 +108,7 @@ class Snapshot:
         paths = [path for path, x in zip(later.paths, later.tensors) if x not in tensors]
         paths += [path for path, fact in later.facts if fact and (path, fact) not in facts]
         if paths:
-            return reasons.changes(paths[0])
+            return str(reasons.changes(paths[0]))
         return reasons.RANDOM if later._drawn != self._drawn else ""
 
     def _random_states(self) -> list[Any]:

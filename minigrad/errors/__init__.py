@@ -1,20 +1,12 @@
 """The kinds of error and warning that minigrad raises.
 
 Each error is a `MinigradError` and also the built-in that fits, so either can be caught. The
-wording lives in the modules beside this one, out of the algorithms' way.
+wording lives beside this file, out of the algorithms' way: see `wording.py`.
 """
-
-from collections.abc import Callable
-from typing import Self
 
 
 class MinigradError(Exception):
     """The base of every error that minigrad raises itself."""
-
-    @classmethod
-    def saying(cls, words: str) -> Callable[[], Self]:
-        """A function that makes this kind of error, for a message that never varies."""
-        return lambda: cls(words)
 
 
 class RecordingError(MinigradError, RuntimeError):

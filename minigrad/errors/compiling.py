@@ -3,7 +3,10 @@
 from itertools import zip_longest
 from typing import Any
 
-from minigrad.errors import RecordingError, UnsupportedError, frames
+from minigrad.errors import RecordingError, frames
+from minigrad.errors.wording import messages
+
+__getattr__ = messages(__name__)
 
 READS = "takes the numbers out of a tensor, as .item() and np.argsort(t) do"
 DRAWS = "uses minigrad's random numbers for something other than dropout, mg.randn or mg.rand"
@@ -21,18 +24,6 @@ VARIES = "the function does not take the same steps each time"
 
 def where(what: str, inside: object) -> str:
     return f"{frames.describe(frames.place()) if inside else 'the function'} {what}"
-
-
-def changes(path: str) -> str:
-    return f"the function changes {path}"
-
-
-def failed(error: Exception) -> str:
-    return f"to follow it failed with {type(error).__name__}: {error}"
-
-
-def often(cause: str) -> str:
-    return f"it has had to record too often. This time {cause}"
 
 
 def difference(old: Any, new: Any) -> str:
@@ -71,10 +62,3 @@ def not_repeatable(function: Any, step: str = "", place: Any = None) -> Recordin
 def no_source(function: Any, why: str) -> RecordingError:
     advice = why or "Call it first, or give example arguments: mg.compile(function, x, y)."
     return RecordingError(f"{_called(function)} has no source to show.\n{advice}")
-
-
-def not_standalone(names: list[str]) -> UnsupportedError:
-    return UnsupportedError(
-        f"The source calls {', '.join(names)}, which cannot be written out, so a saved file would "
-        "not run.\nBuild it from built-in ops, or print .source to read the rest."
-    )

@@ -2,21 +2,10 @@
 
 from typing import Any
 
-from minigrad.errors import ArgumentError, ShapeError, UnsupportedError
+from minigrad.errors import ArgumentError, ShapeError
+from minigrad.errors.wording import messages
 
-
-def no_rule_for_argument(function: str, parameter: str) -> UnsupportedError:
-    return UnsupportedError(
-        f"minigrad has no gradient rule for the `{parameter}` of {function}, and it is being "
-        f"recorded.\nIf no gradient is needed there, pass {parameter}.numpy()."
-    )
-
-
-def no_rule_for_setting(function: str, parameter: str, given: object) -> UnsupportedError:
-    return UnsupportedError(
-        f"minigrad has no gradient rule for {function}(..., {parameter}={given!r}).\n"
-        f"Choose another `{parameter}`, or pass t.numpy() if no gradient is needed."
-    )
+__getattr__ = messages(__name__)
 
 
 def misfit(function: str, need: str, *arrays: Any) -> ShapeError:
@@ -27,19 +16,6 @@ def misfit(function: str, need: str, *arrays: Any) -> ShapeError:
 def bad_subscripts(subscripts: str, shapes: Any, problem: str) -> ShapeError:
     given = " and ".join(map(str, shapes))
     return ShapeError(f"einsum({subscripts!r}) does not fit shape {given}: {problem}.")
-
-
-zero_weights = ArgumentError.saying(
-    "The weights of average add up to zero, so there is nothing to divide by."
-)
-
-
-def rank_deficient(function: str, matrix: Any) -> ArgumentError:
-    return ArgumentError(
-        f"np.linalg.{function} has no derivative at this matrix of shape {matrix.shape}: it is "
-        "singular (its rank is not full), so the smallest change to it can make the result jump.\n"
-        "Drop the rows or columns that depend on others, or add a small multiple of the identity."
-    )
 
 
 def _not_unique(function: str, why: str, instead: str) -> ArgumentError:

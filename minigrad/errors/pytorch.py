@@ -80,10 +80,11 @@ def needs_axes(name: str, wanted: str, *tensors: Any) -> TorchError:
     return TorchError(f"{name} needs {wanted}, but got shape {shapes}.")
 
 
-numpy_of_recorded = TorchError.saying(
-    "numpy() was called on a tensor that requires a gradient, which an array cannot carry.\n"
-    "Write t.detach().numpy()."
-)
+def numpy_of_recorded() -> TorchError:
+    return TorchError(
+        "numpy() was called on a tensor that requires a gradient, which an array cannot carry.\n"
+        "Write t.detach().numpy()."
+    )
 
 
 def number_of_recorded() -> UserWarning:

@@ -4,6 +4,9 @@ from typing import Any
 
 from minigrad import errors
 from minigrad.errors.labels import label, name_in_code
+from minigrad.errors.wording import messages
+
+__getattr__ = messages(__name__)
 
 
 def second_pass(record: Any, kind: type[Any]) -> errors.RecordingError:
@@ -20,14 +23,6 @@ def second_pass(record: Any, kind: type[Any]) -> errors.RecordingError:
         "pass, or GradientTape(persistent=True).\n"
         "Move what was computed before the loop into it. For a carried state, write h = h.detach()."
     )
-
-
-tape_used_up = errors.RecordingError.saying(
-    "This tape has already given its gradients, and a second pass needs the record that the "
-    "first one consumed.\n"
-    "Ask for all sources at once, tape.gradient(loss, [w, b]), or keep the record with "
-    "GradientTape(persistent=True)."
-)
 
 
 def never_recorded(tensor: Any) -> errors.RecordingError:
@@ -55,31 +50,6 @@ def never_recorded(tensor: Any) -> errors.RecordingError:
     )
 
 
-def not_a_scalar(tensor: Any) -> errors.RecordingError:
-    return errors.RecordingError(
-        f"A backward pass starts from a scalar, but this is {label(tensor)}.\n"
-        "Reduce it first, as in loss.sum().backward() or loss.mean().backward(), or pass an "
-        "upstream gradient of that shape: loss.backward(gradient)."
-    )
-
-
-def gradient_shape(what: str, given: tuple[int, ...], wanted: tuple[int, ...]) -> errors.ShapeError:
-    return errors.ShapeError(
-        f"{what} shape {given}, but its tensor has shape {wanted}.\n"
-        "Give one number for each element of that tensor."
-    )
-
-
-def seed_count(seeds: int, targets: int) -> errors.ArgumentError:
-    return errors.ArgumentError(
-        f"Got {seeds} upstream gradients for {targets} targets. Give one each."
-    )
-
-
-def nesting(wanted: list[Any], given: list[Any]) -> errors.ArgumentError:
-    return errors.ArgumentError(f"Expected a dict with the keys {wanted}, but it has {given}.")
-
-
 def outside_tape(tensor: Any, when: str) -> errors.RecordingError:
     advice = "Move every step of the loss, any scaling included, inside the tape's block."
     if tensor._grad_of is not None:
@@ -87,79 +57,6 @@ def outside_tape(tensor: Any, when: str) -> errors.RecordingError:
     return errors.RecordingError(
         f"The target, {label(tensor)}, was computed outside the tape: {when} its `with` block.\n"
         f"A tape sees only what runs while it is open.\n{advice}"
-    )
-
-
-tape_already_open = errors.RecordingError.saying(
-    "This tape is already open. To nest, make a second GradientTape()."
-)
-
-
-tape_not_recording = errors.RecordingError.saying(
-    "stop_recording() pauses a tape that is recording. Call it inside the tape's `with` block."
-)
-
-
-def not_a_tensor(role: str, value: object) -> errors.UnsupportedError:
-    return errors.UnsupportedError(
-        f"The {role} must be a tensor, or a list or dict of tensors, but got "
-        f"{type(value).__name__}.\n"
-        "Plain numbers and arrays are not recorded. Wrap inputs in mg.Variable(...) or "
-        "mg.tensor(...), and keep .item() and .numpy() out of the loss."
-    )
-
-
-def unused_source(tensor: Any) -> errors.RecordingError:
-    return errors.RecordingError(
-        f"The output does not depend on {label(tensor)}. Drop allow_unused=False to get None."
-    )
-
-
-def rebound(tensor: Any, where: str) -> errors.RecordingError:
-    return errors.RecordingError(
-        f"This is {label(tensor)}, made at {where} by something like w = w - lr * w.grad.\n"
-        "That binds the name to a new tensor, a result and not a leaf, so it gets no gradient.\n"
-        "Update in place: `with mg.no_grad(): w -= lr * w.grad`, or w.assign_sub(lr * grad) for "
-        "a Variable."
-    )
-
-
-def stale_gradient(tensor: Any, added: str, used: str, again: str) -> errors.StaleGradientWarning:
-    return errors.StaleGradientWarning(
-        f"The update at {again} uses a .grad that still holds the contribution of the backward "
-        f"pass at {added}, from before the previous update at {used}.\n"
-        f"backward() adds to .grad and nothing has cleared it since, for {label(tensor)}.\n"
-        "Call optimizer.zero_grad() once in each step, before backward() or after step(). By "
-        "hand, write w.grad = None."
-    )
-
-
-def grad_of_non_leaf(tensor: Any) -> errors.MinigradWarning:
-    return errors.MinigradWarning(
-        f".grad is None for {label(tensor)}, because it is the result of an op and not a leaf.\n"
-        "Call .retain_grad() on it before backward(). If it is meant as a parameter, finish the "
-        "arithmetic first: (0.1 * mg.randn(3)).requires_grad_()."
-    )
-
-
-def flag_of_non_leaf(tensor: Any) -> errors.RecordingError:
-    return errors.RecordingError(
-        f"requires_grad can only be changed on a leaf, and {label(tensor)} is the result of an "
-        "op.\nUse t.detach() to get its value without its past."
-    )
-
-
-def needs_recording(what: str, tensor: Any) -> errors.RecordingError:
-    return errors.RecordingError(
-        f"{what} needs a tensor that gradients reach, but {label(tensor)} is a constant: it has "
-        "requires_grad=False.\nMake it, or its inputs, with requires_grad=True before it is used."
-    )
-
-
-def rule_shape(op: str, given: tuple[int, ...], wanted: tuple[int, ...]) -> errors.ShapeError:
-    return errors.ShapeError(
-        f"The local rule of '{op}' returned shape {given} for an input of shape {wanted}.\n"
-        "A contribution has its input's shape, or the shape that the input was broadcast to."
     )
 
 

@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 from minigrad import errors
 from minigrad.errors import frames
 from minigrad.errors.labels import label
+from minigrad.errors.wording import messages
+
+__getattr__ = messages(__name__)
 
 _CAUSES = {
     "early": "'{what}'{at} ran before the tape's block, so to the tape its result is a constant.\n"
@@ -54,21 +57,6 @@ def made_in_every_step(weights: Sequence[Any]) -> Warning:
     )
 
 
-def not_a_parameter(tensor: Any) -> Warning:
-    return errors.LostParameterWarning(
-        f"{label(tensor)} is computed from a weight, and so is no parameter and will not train.\n"
-        "Convert and scale first, and wrap last: nn.Parameter(0.1 * values, dtype=mg.float32)."
-    )
-
-
-def dropout_in_eval(model: object) -> Warning:
-    return errors.ModeWarning(
-        f"{type(model).__name__} is not in training, but this dropout still drops values.\n"
-        "Write F.dropout(x, p, training=self.training), or make an nn.Dropout in __init__. To "
-        "drop on purpose, write training=True."
-    )
-
-
 WRONG_FOR = {
     "cross_entropy": ("softmax", "sigmoid"),
     "binary_cross_entropy_with_logits": ("softmax", "sigmoid"),
@@ -84,11 +72,4 @@ def wrong_input(loss: str, op: str, prediction: Any) -> Warning:
     return errors.LossInputWarning(
         f"{loss} takes {takes}, but {label(prediction)} is the output of '{op}', so the loss "
         f"and its gradients are wrong.\nPass {instead}."
-    )
-
-
-def swapped(loss: str, target: Any) -> Warning:
-    return errors.LossInputWarning(
-        f"The arguments look swapped: the target, {label(target)}, comes from the model, and the "
-        f"prediction is a constant.\nWrite {loss}(prediction, target)."
     )

@@ -4,34 +4,9 @@ from typing import Any
 
 from minigrad.errors import ArgumentError, ConversionError, OutOfRangeError, UnsupportedError
 from minigrad.errors.labels import label
+from minigrad.errors.wording import table
 
-ADVICE = {
-    "": "minigrad.tensorflow covers a first course. Build this from the names that dir() lists.",
-    "fit train_on_batch evaluate compile": (
-        "Write the loop, which is what minigrad teaches. For each x, y in the dataset:\n"
-        "    with tf.GradientTape() as tape:\n"
-        "        loss = loss_fn(y, model(x, training=True))\n"
-        "    grads = tape.gradient(loss, model.trainable_variables)\n"
-        "    optimizer.apply_gradients(zip(grads, model.trainable_variables))"
-    ),
-    "zero_grad": "A tape returns fresh gradients and stores nothing, so leave this line out.",
-    "step minimize": "Write optimizer.apply_gradients(zip(tape.gradient(loss, ws), ws)).",
-    "lr schedules": "Read optimizer.learning_rate, and set it in your loop to change it.",
-    "backward grad requires_grad": "Compute under tf.GradientTape(), then call tape.gradient.",
-    "sum mean max min prod std var any all": "Write tf.reduce_sum(t), tf.reduce_mean(t) and so on.",
-    "astype float long to": "Write tf.cast(t, dtype).",
-    "T transpose": "Write tf.transpose(t).",
-    "reshape flatten ravel view": "Write tf.reshape(t, shape).",
-    "data detach": "Write tf.stop_gradient(t).",
-    "log": "Write tf.math.log(t).",
-    "ref": "A tensor or a Variable is a dict key as it is, so leave out .ref() and .deref().",
-    "datasets": "Load NumPy arrays yourself, or use minigrad.datasets.",
-    "regularizers add_loss losses": "Add the penalty yourself: loss += 0.01 * tf.nn.l2_loss(w).",
-    "dtype": "Begin your layer's __init__ with super().__init__().",
-    "summary": "Print [w.shape for w in model.weights], or model.count_params().",
-    "utils": "For set_random_seed, write tf.random.set_seed; for to_categorical, tf.one_hot.",
-    "save save_weights load_weights": "Write np.savez(file, *model.get_weights()); set_weights.",
-}
+ADVICE = table("advice")["tensorflow"]
 METHODS = {"": "Write it as a function, such as tf.exp(t), or take t.numpy() first."}
 KINDS = {"f": "floats", "fiu": "numbers", "b": "booleans", "iu": "integers", "iub": "no floats"}
 DATA = {"": "Make NumPy arrays for from_tensor_slices. For .repeat(n), loop over n epochs."}
@@ -79,19 +54,4 @@ def refused(case: str) -> UnsupportedError:
     return UnsupportedError(_REFUSALS[case])
 
 
-_REFUSALS = {
-    "write": (
-        "In TensorFlow a tensor never changes, and a Variable only through its methods.\n"
-        "Write v.assign_add(x), v.assign_sub(x) or v[i].assign(x), or tf.tensor_scatter_nd_update."
-    ),
-    "Tensor": "tf.Tensor is only the type of a tensor. To make one, write tf.constant(value).",
-    "slices": "An IndexedSlices has no arithmetic or items. Write tf.convert_to_tensor(g) first.",
-    "no shape": "To make it dense, give it a shape: tf.IndexedSlices(values, indices, w.shape).",
-    "index": "An index is a number, a slice or one mask. For a list, write tf.gather(t, ids).",
-    "captured": "This custom_gradient function reads a Variable. Pass it as an argument instead.",
-    "functional": "Layers take data, not an Input. Write keras.Sequential([Input(...), layers]).",
-    "untracked": (
-        "Keras layers do not track a tf.Variable, nor does tf.Module a Keras layer, so it would "
-        "never be trained.\nSubclass keras.Model, and make weights with self.add_weight(shape)."
-    ),
-}
+_REFUSALS = table("advice")["tensorflow_refusals"]

@@ -7,7 +7,6 @@ from typing import Any
 from minigrad.engine import nested
 from minigrad.engine.tensor import Tensor
 from minigrad.engine.variable import Variable
-from minigrad.errors import MinigradError
 from minigrad.errors import training as mistakes
 from minigrad.guards import sites
 
@@ -112,7 +111,7 @@ def wasted(pair: Pair) -> bool:
     return (book := pair[0]._book) is not None and not book.entries and book.wasted
 
 
-def why_no_gradients(variables: dict[Tensor, int]) -> MinigradError:
+def why_no_gradients(variables: dict[Tensor, int]) -> Any:
     """The error for a `step()` that has nothing to step with."""
     if not variables:
         return mistakes.not_built("step()")
