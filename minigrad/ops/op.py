@@ -23,7 +23,7 @@ Reads: TypeAlias = Literal["all", "inputs", "out", "shapes"]
 OPS: dict[str, "Op"] = {}
 """Every built-in op that has local rules, by name."""
 
-_BARE = frozenset({np.ndarray, np.float32, np.float64, int})  # quicker to rule out by type
+_BARE = frozenset({np.ndarray, np.float32, np.float64, int, bool, tuple, type(None)})  # quicker to rule out by type
 
 
 class Recordable:

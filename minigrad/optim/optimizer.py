@@ -17,7 +17,6 @@ from minigrad.core.backward import zero_grad
 from minigrad.core.scope import announce
 from minigrad.engine import storage
 from minigrad.engine.modes import enable_grad
-from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import training as mistakes
 from minigrad.guards import cuts
@@ -174,7 +173,7 @@ class Optimizer(Grouped):
         for w, g in clipping.clipped(given, self._clip) if self._clip else given:
             own = settings[n := self._variables[w]]
             state = states[n] = {**states[n], "step": states[n]["step"] + 1}
-            if isinstance(g, IndexedSlices) and own._by_rows(w):
+            if g.is_sparse and own._by_rows(w):
                 plan += on_rows(partial(self._new, own, least), w, g, state)
             else:
                 plan.append((storage.replace, w, self._new(own, least, w._value, g._value, state)))
@@ -184,12 +183,11 @@ class Optimizer(Grouped):
     def _new(self, own: Any, least: int, w: Any, g: Any, state: State) -> Any:
         """One parameter's new weights, from `update` under its `own` settings."""
         update = own.update if self._built_in else partial(on_copies, self, own)
-        if w.dtype is g.dtype and w.itemsize >= least:
-            new = update(w, g, state)
-        else:  # in float16, Adam's `eps` and 0.0001² are both 0
-            dtype = np.promote_types(w.dtype, f"f{least}")
-            new = update(np.asarray(w, dtype), np.asarray(g, dtype), state)
-        return new if new.dtype is w.dtype else narrowed(new, w.dtype, state, self._built_in)
+        if (dtype := w.dtype) is not g.dtype or dtype.itemsize < least:
+            wider = np.promote_types(dtype, f"f{least}")  # in float16, `eps` and 0.0001² are 0
+            w, g = np.asarray(w, wider), np.asarray(g, wider)
+        new = update(w, g, state)
+        return new if new.dtype is dtype else narrowed(new, dtype, state, self._built_in)
 
     # Looking and saving.
 

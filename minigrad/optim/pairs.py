@@ -15,6 +15,8 @@ Pair = tuple[Tensor, Tensor]
 
 
 def as_list(things: Any, what: str) -> list[Any]:
+    if type(things) is list:
+        return things.copy()
     if isinstance(things, Tensor):
         raise mistakes.bare_tensor(what)
     if isinstance(things, set | frozenset):
@@ -26,7 +28,7 @@ def as_list(things: Any, what: str) -> list[Any]:
 
 def as_lists(grads: Any, variables: Any, built: Any) -> tuple[list[Any], list[Any]]:
     """The arguments of `apply`, as two lists."""
-    if isinstance(grads, Mapping) and isinstance(variables, Mapping):
+    if hasattr(variables, "keys") and isinstance(grads, Mapping):
         grads = nested.like(dict.fromkeys(variables, 0), grads)
     gradients = as_list(grads, "gradients")
     first = gradients[0] if gradients else None

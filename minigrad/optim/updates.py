@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from minigrad.engine import storage
-from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import training as mistakes
 from minigrad.ops.op import value
@@ -43,7 +42,7 @@ def narrowed(new: Any, dtype: np.dtype[Any], state: State, moments_too: bool) ->
     return new.astype(dtype)
 
 
-def on_rows(update: Update, variable: Tensor, gradient: IndexedSlices, state: State) -> list[Write]:
+def on_rows(update: Update, variable: Tensor, gradient: Any, state: State) -> list[Write]:
     """The same update, on just the rows that a sparse gradient touches."""
     rows, g = gradient.coalesce()._joined()
     tables = {name: x for name, x in state.items() if getattr(x, "shape", None) == variable.shape}
