@@ -23,7 +23,8 @@ Reads: TypeAlias = Literal["all", "inputs", "out", "shapes"]
 OPS: dict[str, "Op"] = {}
 """Every built-in op that has local rules, by name."""
 
-_BARE = frozenset({np.ndarray, np.float32, np.float64, int, bool, tuple, type(None)})  # quicker to rule out by type
+# These are no tensors, which their type tells more quickly than `isinstance` does.
+_BARE = frozenset({np.ndarray, np.float32, np.float64, int, bool, tuple, type(None)})
 
 
 class Recordable:
