@@ -21,7 +21,7 @@ from minigrad.engine.modes import enable_grad, no_grad
 from minigrad.ops import linalg as _linalg
 from minigrad.ops import norms
 from minigrad.torch import autograd, data, dtypes, files, making, nn, optim, printing, tensors
-from minigrad.torch.names import FUNCTIONS, advised, public, publish, submodule
+from minigrad.torch.names import FUNCTIONS, advised, publish, submodule
 
 __version__ = "2.13.0+minigrad"
 
@@ -31,13 +31,15 @@ def compile(model: Any = None, **options: Any) -> Any:
     return compile if model is None else model
 
 
-_LINALG = {name: getattr(_linalg, name) for name in ("inv", "det", "solve")}
-_LINALG["norm"] = lambda A, ord=None, dim=None, keepdim=False: norms.norm(A, ord, dim, keepdim)
+def _norm(A: Any, ord: Any = None, dim: Any = None, keepdim: bool = False) -> Any:
+    return norms.norm(A, ord, dim, keepdim)
+
+
 _ABSENT = {"is_available": lambda: False, "device_count": lambda: 0}
 _SEEDS = dict.fromkeys(["manual_seed", "manual_seed_all"], lambda seed: None)
 _mps = submodule("torch.backends.mps", is_available=lambda: False)
 _MODULES = [
-    submodule("torch.linalg", **public("torch.linalg", _LINALG)),
+    submodule("torch.linalg", _linalg.det, _linalg.inv, _linalg.solve, _norm),
     submodule("torch.utils", submodule("torch.utils.data", *data.PUBLIC)),
     submodule("torch.cuda", **_ABSENT, **_SEEDS),
     submodule("torch.accelerator", **_ABSENT),
@@ -45,12 +47,8 @@ _MODULES = [
 ]
 _CLASSES = tensors.Tensor, tensors.Size, np.dtype, advised(making.Generator), advised(dtypes.device)
 _MODES = no_grad, enable_grad, autograd.set_grad_enabled, compile
-_OTHERS: Any = {
-    "save": files.save,
-    "load": files.load,
-    "set_printoptions": printing.set_printoptions,
-}
-_OTHERS |= {"is_grad_enabled": lambda: scope.get()[0], "inference_mode": no_grad}
-_NAMES: Any = FUNCTIONS | public("torch", _OTHERS | dtypes.FUNCTIONS) | making.TYPES | dtypes.DTYPES
+_OTHERS = files.save, files.load, printing.set_printoptions
+_NAMES: Any = FUNCTIONS | dtypes.FUNCTIONS | making.TYPES | dtypes.DTYPES
+_NAMES |= {"is_grad_enabled": lambda: scope.get()[0], "inference_mode": no_grad}
 _NAMES |= {name: getattr(math, name) for name in ("e", "inf", "nan", "pi")}
-publish(globals(), autograd, nn, optim, *_MODULES, *_CLASSES, *_MODES, **_NAMES)
+publish(globals(), autograd, nn, optim, *_MODULES, *_CLASSES, *_MODES, *_OTHERS, **_NAMES)

@@ -14,7 +14,7 @@ from minigrad.gradcheck import gradcheck as _gradcheck
 from minigrad.guards.exits import is_recorded
 from minigrad.namespaces import relabel
 from minigrad.ops.op import Op, value
-from minigrad.torch.names import advised, public, publish
+from minigrad.torch.names import advised, publish
 from minigrad.torch.tensors import Tensor
 
 
@@ -26,15 +26,16 @@ def grad(outputs: Any, inputs: Any, *args: Any, allow_unused: Any = False, **kwa
     return autograd.grad(outputs, inputs, *args, allow_unused=allow_unused, **kwargs)
 
 
-def gradcheck(func: Any, inputs: Any, **limits: Any) -> bool:
+def gradcheck(
+    func: Any, inputs: Any, *, atol: float = 1e-5, rtol: float = 1e-3, **step: Any
+) -> bool:
     given = dict(enumerate(inputs if isinstance(inputs, list | tuple) else [inputs]))
     checked = {i: x for i, x in given.items() if getattr(x, "requires_grad", False)}
 
     def of_checked(*tensors: Any) -> Any:
         return func(*(given | dict(zip(checked, relabel(tensors, Tensor)))).values())
 
-    limits = {"atol": 1e-5, "rtol": 1e-3, **limits}
-    return _gradcheck(of_checked, *checked.values(), **limits)
+    return _gradcheck(of_checked, *checked.values(), atol=atol, rtol=rtol, **step)
 
 
 def Variable(data: Any, requires_grad: bool = False) -> Any:
@@ -119,5 +120,4 @@ def _own(x: Any) -> Any:
     return relabel(x.copy(), Tensor) if isinstance(x, Plain) else make(Tensor, x)
 
 
-_TABLE: Any = {f.__name__: f for f in (Variable, backward, grad, gradcheck)}
-publish(globals(), Function, set_grad_enabled, **public("autograd", _TABLE))
+publish(globals(), Function, Variable, backward, grad, gradcheck, set_grad_enabled)

@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from minigrad.core.tensor import make
 from minigrad.engine import creation, nested, values
 from minigrad.engine.modes import no_grad
 from minigrad.engine.tensor import Tensor as Plain
@@ -14,7 +13,7 @@ from minigrad.ops.dispatch import real_array
 from minigrad.ops.op import value
 from minigrad.torch.dtypes import CASTS, DTYPES, check_device, get_default_dtype, inferred
 from minigrad.torch.shaping import sizes
-from minigrad.torch.tensors import Table, Tensor
+from minigrad.torch.tensors import Table, Tensor, wrap
 
 
 class Generator:
@@ -44,7 +43,7 @@ def made(array: Any, *, dtype: Any = None, device: Any = None, requires_grad: bo
     """A leaf with a copy of some numbers. Floats have the default dtype, unless told."""
     check_device(device)
     dtype = inferred(np.asarray(array).dtype) if dtype is None else dtype
-    Plain.__init__(leaf := make(Tensor, None), array, requires_grad, dtype)
+    Plain.__init__(leaf := wrap(None), array, requires_grad, dtype)
     return leaf
 
 
@@ -62,7 +61,7 @@ def from_numpy(array: Any) -> Any:
     if not isinstance(array, np.ndarray):
         raise bad_value("from_numpy's argument", type(array), "an array (or write torch.tensor)")
     shareable = real_array(array).flags.writeable and array.ndim
-    return make(Tensor, None)._share(array) if shareable else tensor(array)
+    return wrap(None)._share(array) if shareable else tensor(array)
 
 
 def as_tensor(data: Any, dtype: Any = None, device: Any = None) -> Any:
@@ -85,12 +84,12 @@ def to(input: Any, *targets: Any, **named: Any) -> Any:
     return input if dtype is None else input.astype(dtype, copy=False)
 
 
-def _like(maker: Any, input: Any, *args: Any, dtype: Any = None, **options: Any) -> Any:
-    return maker(input.shape, *args, dtype=input.dtype if dtype is None else dtype, **options)
-
-
 def _new(maker: Any, input: Any, *args: Any, dtype: Any = None, **options: Any) -> Any:
     return maker(*args, dtype=input.dtype if dtype is None else dtype, **options)
+
+
+def _like(maker: Any, input: Any, *args: Any, **options: Any) -> Any:
+    return _new(maker, input, input.shape, *args, **options)
 
 
 def _spaced(function: Any, *numbers: Any, **options: Any) -> Any:

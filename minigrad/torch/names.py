@@ -29,10 +29,14 @@ def public(owner: str, table: Table) -> Table:
 
 
 def publish(names: dict[str, Any], *things: Any, **members: Any) -> None:
-    """Give a module its public names, and advice for all others. It may have a `submodule`."""
-    members |= {thing.__name__.rpartition(".")[2]: thing for thing in things}
-    refuse = refusing(names["__name__"].removeprefix("minigrad."), mistakes.ADVICE)
-    names.update(members, __all__=list(members), __getattr__=refuse)
+    """Give a module its public names, and advice for all others. It may have a `submodule`.
+
+    `things` go by their own names, and the functions among them say what they take.
+    """
+    owner = names["__name__"].removeprefix("minigrad.")
+    named = {thing.__name__.rpartition(".")[2].lstrip("_"): thing for thing in things}
+    members |= named | public(owner, {k: f for k, f in named.items() if isfunction(f)})
+    names.update(members, __all__=list(members), __getattr__=refusing(owner, mistakes.ADVICE))
     names.setdefault("__path__", [])
 
 
@@ -43,16 +47,12 @@ def submodule(name: str, *things: Any, **members: Any) -> Any:
     return module
 
 
-def _lacking(self: Any, name: str) -> Any:
-    return refusing(type(self).__name__, mistakes.ADVICE)(name)
-
-
 def advised(kind: Any) -> Any:
     """Have a class say what to write, for a name or for an argument that it lacks."""
     for name, method in getmembers_static(kind, isfunction):
         if (name[0] != "_" or name == "__init__") and name not in ("forward", "extra_repr"):
             setattr(kind, name, wrapped(f"{kind.__name__}.{name}", method))
-    kind.__getattr__ = _lacking
+    kind.__getattr__ = lambda self, name: refusing(type(self).__name__, mistakes.ADVICE)(name)
     return kind
 
 
@@ -81,9 +81,8 @@ METHODS |= public("Tensor", {f"{name}_": rebound(name, _BOTH[name]) for name in 
 FUNCTIONS = {name: _as_function(method) for name, method in _BOTH.items()}
 FUNCTIONS |= public("torch", arithmetic.FUNCTIONS | shaping.FUNCTIONS | making.FUNCTIONS)
 
-for _name in {*dir(Plain)} - {*vars(Tensor), *INHERITED}:
-    if not _name.startswith("_"):
-        setattr(Tensor, _name, property())  # which cannot be read, so `__getattr__` advises
+for _name in {name for name in dir(Plain) if name[0] != "_"} - {*vars(Tensor), *INHERITED}:
+    setattr(Tensor, _name, property())  # which cannot be read, so `__getattr__` advises
 advised(Tensor)
 for _name, _method in METHODS.items():
     setattr(Tensor, _name, _method)

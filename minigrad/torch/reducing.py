@@ -1,29 +1,21 @@
 """Functions along axes: sums, extremes, orders and norms."""
 
+from collections import namedtuple
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from minigrad.core.tensor import make
 from minigrad.errors import pytorch as mistakes
 from minigrad.ops import cumulative, neural, norms, reductions, statistics
 from minigrad.ops.no_gradient import constant_op
 from minigrad.ops.op import value
 from minigrad.ops.selecting import take_along_axis
 from minigrad.torch.arithmetic import floats, only_floats, quietly
-from minigrad.torch.making import made
-from minigrad.torch.tensors import Table, Tensor
+from minigrad.torch.tensors import Table, Tensor, wrap
 
-
-class Pair(NamedTuple):
-    values: Any
-    indices: Any
-
-
-class Histogram(NamedTuple):
-    hist: Any
-    bin_edges: Any
+Pair = namedtuple("Pair", ["values", "indices"])
+Histogram = namedtuple("Histogram", ["hist", "bin_edges"])
 
 
 def _axes(x: Any, dim: Any) -> Any:
@@ -106,12 +98,12 @@ def topk(input: Any, k: int, dim: int = -1, largest: bool = True, sorted: bool =
 
 def unique(input: Any, *, return_inverse: Any = False, return_counts: Any = False) -> Any:
     found = np.unique(value(input), False, return_inverse, return_counts, equal_nan=False)
-    return tuple([make(Tensor, x) for x in found]) if type(found) is tuple else make(Tensor, found)
+    return tuple([wrap(x) for x in found]) if type(found) is tuple else wrap(found)
 
 
 def histogram(input: Any, bins: Any = 100, *, range: Any = None, density: bool = False) -> Any:
     found = np.histogram(value(only_floats("histogram", input)), value(bins), range, density)
-    return Histogram(*[made(part, dtype=input.dtype) for part in found])
+    return Histogram(*[wrap(part.astype(input.dtype)) for part in found])
 
 
 def norm(input: Any, p: Any = 2, dim: Any = None, keepdim: bool = False) -> Any:
@@ -136,5 +128,5 @@ BOTH: Table = {
     "softmax": _running(lambda x, dim: neural.SOFTMAX(only_floats("softmax", x), dim)),
     "log_softmax": _running(lambda x, dim: neural.LOG_SOFTMAX(only_floats("softmax", x), dim)),
     "argsort": lambda input, *args, **named: sort(input.detach(), *args, **named).indices,
-    "bincount": lambda input, *, minlength=0: made(np.bincount(value(input), None, minlength)),
+    "bincount": lambda input, *, minlength=0: wrap(np.bincount(value(input), None, minlength)),
 }

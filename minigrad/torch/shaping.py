@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
-from minigrad.core.tensor import make
 from minigrad.engine.nested import leaves
 from minigrad.engine.tensor import Tensor as Plain
 from minigrad.errors import pytorch as mistakes
@@ -17,7 +16,7 @@ from minigrad.ops.indexing import GETITEM, SCATTER, SETITEM, checked_ids
 from minigrad.ops.op import derived, value
 from minigrad.ops.views import diagonal, flip, moveaxis
 from minigrad.torch.dtypes import inferred, promoted
-from minigrad.torch.tensors import Table, Tensor
+from minigrad.torch.tensors import Table, wrap
 
 
 def sizes(given: tuple[Any, ...], named: Any = None) -> tuple[int, ...]:
@@ -71,18 +70,17 @@ def where(condition: Any, input: Any = None, other: Any = None) -> Any:
     if input is None and other is None:
         return nonzero(condition, as_tuple=True)
     if not isinstance(input, Plain) and not isinstance(other, Plain):
-        input = make(Tensor, np.asarray(input, inferred(np.result_type(input, other)))[()])
+        input = wrap(np.asarray(input, inferred(np.result_type(input, other)))[()])
     return elementwise.where(condition, *promoted(input, other))
 
 
 def nonzero(input: Any, *, as_tuple: bool = False) -> Any:
-    places = make(Tensor, np.argwhere(np.atleast_1d(value(input)) if as_tuple else value(input)))
+    places = wrap(np.argwhere(np.atleast_1d(value(input)) if as_tuple else value(input)))
     return places.unbind(1) if as_tuple else places
 
 
 def _cast(number: Any, like: Any) -> Any:
-    is_tensor = isinstance(number, Plain)
-    return number.astype(like.dtype, copy=False) if is_tensor else like.dtype.type(number)
+    return number.to(like.dtype) if isinstance(number, Plain) else like.dtype.type(number)
 
 
 def _places(x: Any, dim: int, index: Any) -> tuple[Any, ...]:

@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -149,6 +150,7 @@ class Tensor(Sharing):
 
 
 Tensor._dense = Tensor._sparse = Tensor
+wrap: Callable[..., Any] = partial(make, Tensor)
 
 
 def _located(x: Tensor, index: Any) -> tuple[Tensor, Any]:
@@ -210,7 +212,7 @@ class _Part(Part):
     """minigrad's own code reads `g.indices` and `g.values`, and the user's calls them."""
 
     def __call__(self) -> Any:
-        return make(Tensor, value(self)[None] if self._which == "indices" else value(self))
+        return wrap(value(self)[None] if self._which == "indices" else value(self))
 
 
 class SparseTensor(IndexedSlices, Tensor):  # type: ignore[misc]

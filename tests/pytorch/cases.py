@@ -282,6 +282,7 @@ MODULES = [
     _TRAIN + "o = torch.optim.Adam(m.parameters(), 0.1); train(o); o.state[m.bias]['exp_avg'].zero_(); train(o); m.bias",
     _TRAIN + "z = torch.ones(2); m.bias = nn.Parameter(z); train(torch.optim.SGD(m.parameters(), 0.1)); z, m.bias",
     _TRAIN + "z = torch.ones(2); m.bias.data = z; m.float(); z += 1; m.double(); z += 1; z, m.bias",
+    _TRAIN + "train(torch.optim.SGD(m.parameters())); copy.deepcopy(m).bias.grad",
     _TRAIN + "row, kept, state = m.weight[0], (m.bias.detach(), m.weight.data.numpy()), m.state_dict(); "
     "train(torch.optim.SGD(m.parameters(), 0.1, 0.9)); row.detach(), kept, state",
     _TRAIN + "o = torch.optim.Adam(m.parameters(), 0.1); train(o); f = io.BytesIO(); torch.save([o.state_dict()], f); f.seek(0); "

@@ -8,16 +8,15 @@ from minigrad.engine.nested import leaves, reusable
 from minigrad.engine.variable import Variable
 from minigrad.namespaces import check_arguments
 from minigrad.torch.dtypes import check_device, get_default_dtype
-from minigrad.torch.names import public, publish, submodule
+from minigrad.torch.names import publish, submodule
 from minigrad.torch.nn import functional as F
 from minigrad.torch.nn.module import Buffer, Module, ModuleDict, ModuleList, Parameter, Sequential
 from minigrad.torch.sharing import written
-from minigrad.torch.tensors import Table, check_dtypes
+from minigrad.torch.tensors import Table
 
 
-def _layer(name: str, **methods: Any) -> Any:
-    base = getattr(nn, name)
-    takes = signature(base.__init__).parameters
+def _layer(base: Any) -> Any:
+    name, takes = base.__name__, signature(base.__init__).parameters
 
     def __init__(self: Any, *args: Any, device: Any = None, **named: Any) -> None:
         check_device(device)
@@ -30,22 +29,12 @@ def _layer(name: str, **methods: Any) -> Any:
         for _, made in nn.members.collect(self):
             made.__class__ = _CLASSES.get(type(made), type(made))
 
-    return type(name, (Module, base), {"__init__": __init__, "__doc__": base.__doc__, **methods})
+    def loss(self: Any, input: Any, target: Any) -> Any:
+        return base.forward(self, *F.loss_operands(name, input, target))
 
-
-def _linear(self: Any, input: Any) -> Any:
-    check_dtypes("nn.Linear", input, self.weight)
-    return nn.functional.linear(input, self.weight, self.bias)
-
-
-def _linear_settings(self: Any) -> str:
-    sizes = f"in_features={self.in_features}, out_features={self.out_features}"
-    return f"{sizes}, bias={self.bias is not None}"
-
-
-def _loss(name: str) -> Any:
-    forward = getattr(nn, name).forward
-    return lambda self, input, target: forward(self, *F.loss_operands(name, input, target))
+    forward = loss if name.endswith("Loss") else _FORWARDS.get(name)
+    members = {"__init__": __init__, "__doc__": base.__doc__}
+    return type(name, (Module, base), members | ({"forward": forward} if forward else {}))
 
 
 def _clip_grad_norm_(parameters: Any, max_norm: float, norm_type: Any = 2.0) -> Any:
@@ -60,19 +49,17 @@ _FORWARDS: Table = {
     "Softmax": lambda self, x: F.normalizing("softmax", x, self.dim),
     "LogSoftmax": lambda self, x: F.normalizing("log_softmax", x, self.dim),
     "Embedding": lambda self, x: F.embedding(x, self.weight, self.padding_idx, sparse=self.sparse),
-    **{name: _loss(name) for name in nn.__all__ if name.endswith("Loss")},
+    "Linear": lambda self, input: F.weighted("linear", input, self.weight, self.bias),
 }
-_SAME = """AvgPool2d BatchNorm1d BatchNorm2d Conv1d Conv2d Flatten GELU GRU GRUCell Identity
-    LayerNorm LSTM LSTMCell MaxPool2d MultiheadAttention RNN RNNCell Sigmoid SiLU Softplus Tanh"""
-_LAYERS = {name: _layer(name) for name in _SAME.split()}
-_LAYERS |= {name: _layer(name, forward=forward) for name, forward in _FORWARDS.items()}
-_LAYERS["Linear"] = _layer("Linear", forward=_linear, extra_repr=_linear_settings)
+_OWN = {x.__name__: x for x in (Module, ModuleDict, ModuleList, Sequential, Parameter, Buffer)}
+_LAYERS = {k: _layer(getattr(nn, k)) for k in nn.__all__ if k[0].isupper() and k not in _OWN}
+_LAYERS["Linear"].extra_repr = lambda self: (
+    f"in_features={self.in_features}, out_features={self.out_features}, "
+    f"bias={self.bias is not None}"
+)
 _CLASSES = {nn.Parameter: Parameter, Variable: Buffer, nn.Linear: _LAYERS["Linear"]}
 
-_FILLS = {k: f for k, f in vars(nn.init).items() if k.endswith(("_", "_gain")) and k[0] != "_"}
-_CLIPS: Table = {"clip_grad_norm_": _clip_grad_norm_, "clip_grad_value_": nn.utils.clip_grad_value_}
-init = submodule("torch.nn.init", **public("nn.init", _FILLS))
-utils = submodule("torch.nn.utils", **public("nn.utils", _CLIPS))
-parameter = submodule("torch.nn.parameter", Parameter)
-_HOLDERS = Module, ModuleDict, ModuleList, Sequential
-publish(globals(), F, init, utils, parameter, Parameter, Buffer, *_HOLDERS, **_LAYERS)
+_FILLS = [f for k, f in vars(nn.init).items() if k.endswith(("_", "_gain")) and k[0] != "_"]
+init = submodule("torch.nn.init", *_FILLS)
+utils = submodule("torch.nn.utils", _clip_grad_norm_, nn.utils.clip_grad_value_)
+publish(globals(), F, init, utils, submodule("torch.nn.parameter", Parameter), **_OWN, **_LAYERS)

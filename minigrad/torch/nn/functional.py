@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.engine.tensor import Tensor as Plain
 from minigrad.nn import functional as plain
 from minigrad.ops import padding
 from minigrad.ops.indexing import checked_ids
-from minigrad.ops.op import derived
+from minigrad.ops.op import derived, layout
 from minigrad.torch.arithmetic import only_floats
 from minigrad.torch.dtypes import promoted
 from minigrad.torch.names import FUNCTIONS, public, publish
@@ -17,18 +16,16 @@ from minigrad.torch.sharing import written
 from minigrad.torch.tensors import SparseTensor, Table, check_dtypes
 
 
-def _weighted(name: str, input: Any, weight: Any, *args: Any, **named: Any) -> Any:
+def weighted(name: str, input: Any, weight: Any, *args: Any, **named: Any) -> Any:
     check_dtypes(name, input, weight)
     return getattr(plain, name)(only_floats(name, input), weight, *args, **named)
 
 
 def loss_operands(name: str, input: Any, target: Any) -> list[Any]:
     """In the dtype of PyTorch's loss. Labels stay integers."""
-    if not (isinstance(target, Plain) and target._value.dtype.kind == "f"):
+    if np.asarray(layout(target)).dtype.kind != "f":
         return [input, target]
-    if "logits" in name.lower():
-        return [input.to(target), target]
-    return promoted(input, target)
+    return [input.to(target.dtype), target] if "logits" in name.lower() else promoted(input, target)
 
 
 def _loss(name: str, input: Any, target: Any, *args: Any, **named: Any) -> Any:
@@ -66,10 +63,9 @@ _LOSSES = [name for name in plain.__all__ if name.endswith("_loss") or "entropy"
 _TABLE: Table = {
     **{name: getattr(plain, name) for name in _SAME.split()},
     **{name: partial(_loss, name) for name in _LOSSES},
-    **{name: partial(_weighted, name) for name in ("linear", "conv1d", "conv2d")},
+    **{name: partial(weighted, name) for name in ("linear", "conv1d", "conv2d")},
     **{name: partial(normalizing, name) for name in ("softmax", "log_softmax")},
     **{name: FUNCTIONS[name] for name in ("tanh", "sigmoid")},
-    **{f.__name__: f for f in (leaky_relu, dropout, embedding, pad)},
     "avg_pool2d": lambda input, *a, **kw: plain.avg_pool2d(only_floats("pooling", input), *a, **kw),
     "relu": lambda input, inplace=False: written(input, plain.relu(input), inplace),
     "silu": lambda input: plain.silu(input),
@@ -79,4 +75,4 @@ _TABLE: Table = {
     "one_hot": lambda tensor, num_classes=-1: plain.one_hot(tensor, num_classes, np.int64),
     "normalize": lambda input, p=2, dim=1, eps=1e-12: input / input.norm(p, dim, True).clamp(eps),
 }
-publish(globals(), **public("F", _TABLE))
+publish(globals(), leaky_relu, dropout, embedding, pad, **public("F", _TABLE))

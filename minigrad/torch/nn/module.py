@@ -23,6 +23,10 @@ class Parameter(Tensor, nn.Parameter):
         nn.Parameter.__init__(self, data, requires_grad)
         adopt(self, data)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """As in PyTorch, a copy has no `.grad`."""
+        return super().__getstate__() | {"grad": None}
+
     def __repr__(self) -> str:
         return f"Parameter containing:\n{super().__repr__()}"
 
@@ -118,6 +122,7 @@ class ModuleDict(Module, nn.ModuleDict):
     __init__, __getattr__ = nn.ModuleDict.__init__, nn.ModuleDict.__getattr__
 
 
+@advised
 class Sequential(Module, nn.Sequential):
     def __init__(self, *args: Any) -> None:
         named = len(args) == 1 and isinstance(args[0], dict)
