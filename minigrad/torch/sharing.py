@@ -50,6 +50,8 @@ class Sharing(Tensor):
             except Exception:
                 self._gradient = old
                 raise
+            if old is not None and views.is_alias(given, old):
+                given._link = None  # it is given again
             adopt(self._gradient, given)
 
     @property
@@ -133,8 +135,8 @@ def adopt(taker: Any, given: Any) -> None:
     if not (_is_constant(given) and isinstance(taker, Sharing)) or given is taker:
         return
     is_a_grad = given._grad_of and getattr(given._grad_of(), "_grad", None) is given
-    is_shared = given._link or given._array is not None or given._stays_leaf or is_a_grad
-    if not (is_shared or taker._link) and given.dtype == taker.dtype:
+    is_shared = views.way_back(given)[1] or given._array is not None or given._stays_leaf
+    if not (is_shared or is_a_grad or taker._link) and given.dtype == taker.dtype:
         given._link = views.Link(taker, None, (), False)
         taker._aliases = [*(taker._aliases or ()), ref(given)]
 

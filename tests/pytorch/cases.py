@@ -131,6 +131,7 @@ TENSORS = [
     "z, m = torch.ones(2), nn.Module(); m.register_buffer('b', z); z[0] = 5; m.b.mul_(2); z, m.b",
     "a, b = torch.ones(4), torch.zeros(4); v.data = a; v.data += 1; v.data = b; a += 1; b += 7; a, b, v",
     "kept = v.data; v.data = torch.zeros(4); kept += 1; v.data = kept; kept *= 2; v, kept",
+    "g = torch.ones(4); v.grad = g; v.grad = g; g += 1; v.grad = None; v.grad = g; v.sum().backward(); g, v.grad",
     "g = torch.ones(4); v.grad = g; g += 1; (v * v).sum().backward(); g, v.grad",
     "v.sum().backward(); g = v.grad; part, twin = g[:2], g.detach(); (v * v).sum().backward(); g, part, twin, g is v.grad",
     "v.sum().backward(); g = v.grad; v.grad = None; (v * v).sum().backward(); h = v.grad; v.grad = h * 2; v.sum().backward(); g, h, v.grad",
