@@ -43,7 +43,9 @@ show(mg.draw(loss), "chain")
 
 # %% [markdown]
 # It is 3 × 1 × 10 = 30. Along a chain, slopes multiply. That is the **chain rule**. Each gradient
-# in the picture answers the same question: how fast does the loss change with this value?
+# in the picture answers the same question: how fast does the loss change with this value? Such a
+# picture is called a **graph**. It has a box, or **node**, for each value, and arrows to show what
+# was made from what.
 #
 # ## The tape
 #
@@ -63,11 +65,12 @@ for op, slope in reversed(tape):
 # That loop is **backpropagation**. Its parts have names, which every later lesson uses:
 #
 # - What an op receives is its **upstream gradient**.
-# - What it does with that is its **local rule**.
+# - What it does with that is its **local rule**, or backward rule.
 # - What it passes back to an input is its **contribution**.
 #
 # Here is the real pass, one step at a time. In a notebook or a browser, press Next and watch the
-# tape being written and then read backward. Try to say each contribution before it appears.
+# tape being written and then read backward. Try to say each contribution before it appears. The one
+# that the pass starts from is called the seed.
 
 # %%
 show(mg.replay(loss), "replay")
@@ -101,9 +104,10 @@ stuck.backward()
 show(mg.draw(stuck), "relu")
 
 # %% [markdown]
-# It is 0. A gradient of -2 gets as far as the `relu` and stops there, because one zero in a
-# product makes the whole product zero. No small nudge to this weight would help, so training will
-# never move it. People call this a dead ReLU.
+# It is 0. (The picture calls the values that we didn't name `t1`, `t2` and so on.) A gradient of -2
+# gets as far as the `relu` and stops there, because one zero in a product makes the whole product
+# zero. No small nudge to this weight would help, so training will never move it. People call this a
+# dead ReLU.
 #
 # ## Try it
 #
@@ -111,7 +115,7 @@ show(mg.draw(stuck), "relu")
 #   the last cell, change `mg.relu` to `mg.tanh`. The gradient is no longer zero, but is it much
 #   use? Find the op that shrinks it.
 # - Multiply a tensor by a half, ten times over in a loop. Predict its gradient, then check. What
-#   does that suggest about very deep models?
+#   does that suggest about a deep model, one with a very long chain of ops?
 #
 # ## Exercises
 #

@@ -62,9 +62,10 @@ for step in mg.replay(square):
     print(step, end="\n\n")
 
 # %% [markdown]
-# Two, because `z` is both the left input and the right. Each is 5, and they add up to 10. You
-# have just derived the rule for a square from the rule for a product. An engine that wrote `=`
-# where it needs `+=` would give half the answer here, and raise no error.
+# Two, because `z` is both the left input and the right. Each is 5, and they add up to 10. You have
+# just derived the rule for a square from the rule for a product. An engine, the code behind
+# `backward()`, that wrote `=` where it needs `+=` would give half the answer here, and raise no
+# error.
 #
 # ## Wait for everyone
 #

@@ -23,7 +23,8 @@ narrate()  # in a terminal, this prints the text along with the results
 #
 # An op is a forward function, and a local rule for each input. A rule is given the upstream
 # gradient `g`, the op's output and its inputs. It returns a contribution. The slope of tanh, the
-# S-shaped curve of lesson 2, happens to be one minus the square of its output.
+# S-shaped curve of lesson 2, happens to be one minus the square of its output. A `namedtuple` is a
+# tuple whose items have names, so that we can write `op.rules`.
 
 # %%
 Op = namedtuple("Op", ["forward", "rules"])
@@ -64,7 +65,7 @@ class Tensor:
 #
 # `apply` runs an op and makes a **record** of it: the op, the tensors that went in, their values,
 # and the time. The records are our tape. They are not in one list, but the times can put them in
-# order.
+# order. Our clock only counts: each `next(clock)` gives the next whole number.
 
 # %%
 Record = namedtuple("Record", ["op", "parents", "inputs", "time"])
@@ -98,7 +99,8 @@ def behind(target):
 
 # %% [markdown]
 # The clock is only one way to wait for everyone. Another is to **count the uses** of each value
-# first, and give it its turn when the last of them has reported. The exercise needs that way.
+# first. Take one off the count as each contribution arrives, and when it reaches zero, that value
+# is ready for its turn. The exercise has no clock, so it needs that way.
 #
 # Now the heart of it. `sweep` keeps a running total for each tensor. When a result's turn comes,
 # all of its uses have been visited, so its total is complete and can be passed on. At the end

@@ -75,11 +75,12 @@ print("by hand:", np.broadcast_to(column / 3, (2, 3)).tolist())
 # ## Many examples at once
 #
 # Broadcasting lets one weight serve a whole array of examples, called a **batch**. Here a line,
-# `w * x + b`, has to pass through four points. Its loss is the mean of the squared misses.
+# `w * x + b`, has to pass through four points. Its loss is the mean of the squared misses, known as
+# the mean squared error.
 #
 # Each time round, we move each weight against its gradient, times a small **learning rate**.
 # **`no_grad`** keeps that move off the tape. The last line clears the gradient, for a reason that
-# is the subject of lesson 7.
+# is the subject of lesson 7. For plotting, `.numpy()` turns a tensor back into an array.
 #
 # **Predict.** The points lie on y = 2x + 1. What shape is `w.grad`, and where will `w` end up?
 

@@ -60,9 +60,10 @@ print("for weights:", for_weights.tolist(), np.allclose(for_weights, x.T @ g))
 # ## The table of all slopes
 #
 # When a function turns a vector into a vector, every output has a slope for every input. The table
-# of them is the **Jacobian**, with a row for each output and a column for each input. Multiply
-# along roads and add across them, and any local rule comes to `g @ jacobian`. For one example
-# times `weights`, the Jacobian is `weights.T`, and there is our rule again.
+# of them is the **Jacobian**, with a row for each output and a column for each input. An input has
+# a road through every output, and its gradient is each slope in its column times that output's `g`,
+# all added up. So, for all the inputs at once, any local rule comes to `g @ jacobian`. For one
+# example times `weights`, the Jacobian is `weights.T`, and there is our rule again.
 #
 # `mg.jacobian` takes a function, and returns a function that gives this table.
 #

@@ -27,9 +27,10 @@ w = mg.tensor(3.0, requires_grad=True)
 print(mg.explain(w))
 
 # %% [markdown]
-# It holds 12. `backward()` never replaces what is in `.grad`: it adds to it. That is useful when
-# a loss comes in pieces, as it will in lesson 10. But it means that someone has to say when a new
-# total starts. A training step therefore has three parts:
+# It holds 12. `mg.explain` lists where that came from. `backward()` never replaces what is in
+# `.grad`: it adds to it. That is useful when a loss comes in pieces, as it will in lesson 10. But
+# it means that someone has to say when a new total starts. A training step therefore has three
+# parts:
 #
 # - `backward()` adds to `.grad`.
 # - `step()` reads `.grad` and moves the weights. It does not clear anything.
@@ -61,6 +62,8 @@ def train(order, steps, kind=mg.optim.SGD, lr=0.1):
 
 
 # %% [markdown]
+# `mg.history` notes down all that happens to the gradients inside its `with` block, for us to draw.
+#
 # **Predict.** Will clearing first and clearing last end up in the same place?
 
 # %%
@@ -87,8 +90,8 @@ with on_purpose():  # prints the error or warning, and lets the lesson go on
 # %% [markdown]
 # ## What if you forget?
 #
-# Then every step uses the sum of all the gradients so far. minigrad warns you, where PyTorch
-# would not.
+# Then every step uses the sum of all the gradients so far, the old or stale ones included. minigrad
+# warns you, where PyTorch would not.
 
 # %%
 u = mg.tensor(3.0, requires_grad=True)

@@ -53,7 +53,8 @@ print(mg.explain(w))
 # Since the gradient is not stored on the weight, you carry it to the optimizer yourself, in
 # (gradient, variable) pairs, with **`apply_gradients`**. For several weights, give `tape.gradient`
 # a list of **sources**. It returns a list in the same order, and `zip(gradients, weights)` makes
-# the pairs.
+# the pairs. So this optimizer needs no list of weights when it is made. Keras spells `lr` as
+# `learning_rate`, and minigrad takes either.
 #
 # **Predict.** Will these two loops reach the same weight?
 

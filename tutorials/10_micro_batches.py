@@ -98,7 +98,8 @@ print(f"by hand: {total:.1f}")
 
 # %% [markdown]
 # A real model has a list of gradients, and some may be `None`. `GradientAccumulator` keeps the
-# **weighted mean** for you, and needn't know the full size in advance.
+# **weighted mean** for you, and needn't know the full size in advance. Its `weight` is how much say
+# a piece gets, and has nothing to do with a model's weights.
 
 # %%
 accumulator = mg.GradientAccumulator()

@@ -3,9 +3,10 @@
 #
 # **Why does my accumulation loop break as soon as the model uses `gather`?**
 #
-# A language model keeps a table with a row of numbers for each word, called an **embedding**.
-# **`gather`** looks up the rows for the words in a batch. The table may have millions of rows, and
-# a batch touches only a few. That calls for a different kind of gradient.
+# A language model, which guesses the next word of a text, keeps a table with a row of numbers for
+# each word, called an **embedding**. **`gather`** looks up the rows for the words in a batch. The
+# table may have millions of rows, and a batch touches only a few. That calls for a different kind
+# of gradient.
 
 # %%
 import numpy as np
@@ -32,12 +33,13 @@ print(gradient.to_dense())
 show(mg.draw(loss, tape), "lookup")
 
 # %% [markdown]
-# Row 0 gets ones, row 1 gets zeros, and row 3 gets twos. A row that is looked up twice fans out,
-# so its contributions add.
+# Row 0 gets ones, row 1 gets zeros, and row 3 gets twos. A row that is looked up twice fans out, so
+# its contributions add. The picture sums up a large array by its overall size, or norm, which we'll
+# come to below.
 #
-# We had to ask for `to_dense()` to see all that. The tape really returned an `IndexedSlices`,
-# a **sparse** gradient, which leaves the zeros out. It holds a list of row numbers, and a slice of
-# gradient for each.
+# We had to ask for `to_dense()` to see all that: a dense gradient has every element written out.
+# The tape really returned an `IndexedSlices`, a **sparse** gradient, which leaves the zeros out. It
+# holds a list of row numbers, and a slice of gradient for each.
 
 # %%
 print("indices:", gradient.indices.tolist(), " values:", gradient.values.tolist())
@@ -52,8 +54,9 @@ print("indices:", merged.indices.tolist(), "    values:", merged.values.tolist()
 # ## Why the loop breaks
 #
 # To accumulate, you add gradients and divide them. TensorFlow's `IndexedSlices` can do neither:
-# `g + g` and `g / 2` both raise a `TypeError`. The usual workaround is to scatter the slices into
-# a table of zeros first. It runs in minigrad too:
+# `g + g` and `g / 2` both raise a `TypeError`. The usual workaround is `scatter_nd`, which takes a
+# column of row numbers, and adds each slice into its row of a table of zeros. It runs in minigrad
+# too:
 
 # %%
 places = mg.expand_dims(gradient.indices, 1)
@@ -137,7 +140,8 @@ show(mg.draw_rows(gradient), "rows")
 # %% [markdown]
 # SGD moves only the rows that were looked up. Adam also moves the others, because it remembers
 # their earlier gradients. A fresh Adam has nothing to remember, and moves only the same rows as
-# SGD. The next lesson explains that memory, and what lazy Adam does about it.
+# SGD. The next lesson explains that memory, which the picture calls momentum, and what lazy Adam
+# does about it.
 #
 # ## Try it
 #

@@ -57,8 +57,8 @@ def show_paths(name, paths):
 # %% [markdown]
 # ## SGD
 #
-# Plain gradient descent remembers nothing. Libraries call it SGD, for stochastic gradient
-# descent, because the gradient usually comes from a random batch.
+# Plain gradient descent remembers nothing. Libraries call it SGD, for stochastic gradient descent,
+# because the gradient usually comes from a random batch, and stochastic means random.
 #
 # **Predict.** We start at (-5, 1), where the gradient is (-5, 50). Does the first step head for
 # the bottom?
@@ -99,10 +99,11 @@ show_paths("momentum", {"SGD": sgd_path, "momentum": momentum_path})
 # ## Adam
 #
 # Adam gives each weight a step size of its own. It keeps a running mean of the gradient, as
-# momentum does, and divides by the gradient's typical size, the root of a running mean of
-# squares. A **running mean** keeps a fraction β (beta) of itself at each step, and takes the rest
-# from the new value. It starts at zero, so after t steps it has only 1 − βᵗ of its proper size.
-# Dividing by that is the **bias correction**. A tiny `eps` keeps Adam from dividing by zero.
+# momentum does, and divides by the gradient's typical size, the root of a running mean of squares.
+# A **running mean** keeps a fraction β (beta) of itself at each step, and takes the rest from the
+# new value. It starts at zero, so after t steps it has only 1 − βᵗ of its proper size. Dividing by
+# that is the **bias correction** (no relation of a layer's bias). Each of the two means has its own
+# β. A tiny number in the last line, called `eps`, keeps Adam from dividing by zero.
 #
 # **Predict.** One weight's gradient is 10 times the size of the other's. How will their first
 # steps compare?
@@ -166,9 +167,10 @@ show_paths("lazy", {"Adam": eager_path, "lazy Adam": lazy_path})
 
 # %% [markdown]
 # No. The running mean remembers, so the row coasts on. That means Adam must visit every row of a
-# huge table at every step. **Lazy Adam** skips the rows that weren't looked up, and so its path
-# is a staircase. It is far cheaper, but it is a different optimizer, which is why you have to ask
-# for it. Here is the same story, row by row:
+# huge table at every step. **Lazy Adam** skips the rows that weren't looked up, and so its path is
+# a staircase. It is far cheaper, but it is a different optimizer, which is why you have to ask for
+# it. Here is the same story, row by row, with gradients that we make by hand for a table of three
+# rows. The first step looks up two of them, and the later steps only one.
 
 # %%
 both = mg.IndexedSlices([1.0, 1.0], indices=[0, 1], dense_shape=[3])

@@ -56,7 +56,8 @@ print(mg.softmax(batch, axis=1).numpy().round(2))  # which shifts like that itse
 #
 # The number of the right class is the example's **label**. The **cross-entropy** is minus the log
 # of the probability that the label got. Think of it as surprise: zero if the model was certain and
-# right, and without limit if it was certain and wrong. The log of a ratio is a difference, so:
+# right, and without limit if it was certain and wrong. Here log is the natural one, which undoes
+# `exp`. The log of a ratio is a difference, so:
 #
 #     loss = log(sum(exp(scores))) - scores[label]
 #
@@ -87,7 +88,9 @@ show(mg.draw(loss), "cross_entropy")
 #
 # Each of these images has 64 pixels, and shows one of 10 digits. One layer turns the pixels into
 # scores. `cross_entropy` takes logits, not probabilities. It picks out each row's label, as
-# `logits[np.arange(len(labels)), labels]` would, and gives the mean of the rows' losses.
+# `logits[np.arange(len(labels)), labels]` would, and gives the mean of the rows' losses. We keep
+# the last images out of the training, to test the model on some that it cannot have learned by
+# heart.
 #
 # **Predict.** The weights start at zero, so every digit gets the same chance. What is the first
 # loss?
@@ -122,6 +125,8 @@ show(axes, "weights_of_each_digit")
 # - Make `label` the first class. Predict the gradient. Why does it always add up to zero?
 # - Print `mg.jacobian(mg.softmax)(scores)`. Check its diagonal against p × (1 − p). What are the
 #   other entries made of?
+# - You now know enough for a longer project: an engine of your own that learns to read these
+#   digits. Start it with `minigrad exercises start engine --only project`.
 #
 # ## Exercises
 #

@@ -20,8 +20,9 @@ narrate()  # in a terminal, this prints the text along with the results
 # ## A layer of your own
 #
 # A module has two parts. `__init__` runs once, and stores each weight as an `nn.Parameter`, as in
-# lesson 9. **`forward`** runs whenever you call the module, and is ordinary code. There is no
-# `backward` to write, because the tape records the ops inside.
+# lesson 9. Its first line lets `nn.Module` set itself up. **`forward`** runs whenever you call the
+# module, and is ordinary code. There is no `backward` to write, because the tape records the ops
+# inside.
 
 
 # %%
@@ -138,8 +139,8 @@ print("the same scores:", np.allclose(twin(images).numpy(), model(images).numpy(
 # ## Try it
 #
 # - Add `self.again = self.first` to `Net`. Predict what `named_parameters()` lists now.
-# - Call `model.first.requires_grad_(False)` before `train(model)`. That **freezes** the layer at
-#   its random start. How well can the second layer do alone?
+# - Make a new `model = Net()`, and call `model.first.requires_grad_(False)` before `train(model)`.
+#   That **freezes** the layer at its random start. How well can the second layer do alone?
 #
 # ## Exercises
 #

@@ -47,7 +47,8 @@ def train(model):
 
 # %% [markdown]
 # Early networks used the **sigmoid**, an S like tanh that runs from zero to one. Its slope is a
-# quarter at its steepest, and next to nothing at its flat ends, where a unit is called saturated.
+# quarter at its steepest, which is at zero, and next to nothing at its flat ends, where a unit is
+# called saturated.
 #
 # **Predict.** Is the first layer's gradient about a half of the last one's, a hundredth, or less?
 
@@ -57,10 +58,13 @@ with mg.history() as history:
 show(history.plot_layers(), "sigmoid_layers")
 
 # %% [markdown]
-# Far less: under a hundred-thousandth. The first panel has a line for each layer, at its
-# gradient's typical size (RMS is the root of the mean square). The lowest is the first layer's. On
-# a log scale they are evenly spaced, since each layer costs the same factor. The loss stays at 2.3,
-# which is that of guessing.
+# Far less: under a hundred-thousandth. The first panel has a line for each layer, at its gradient's
+# typical size (RMS is the root of the mean square). The lowest is the first layer's. On a log scale
+# they are evenly spaced, since each layer costs the same factor. The loss stays at 2.3, which is
+# that of guessing.
+#
+# The other two panels look for trouble going forward: the size of what each activation puts out,
+# and the share of its units that are stuck where it is flat. Here they find none.
 #
 # ## The weights are a factor too
 #
@@ -88,9 +92,10 @@ show(axes, "three_spreads")
 # The middle one. Read the lines from right to left, as the gradient goes: one falls, one climbs,
 # and one stays level. The values going forward shrink or swell by the same factor.
 #
-# Set the factor to one, and you get a spread of √(2 / n). Those are **He starting values**, which
-# `nn.init.kaiming_normal_` gives. tanh lets everything through near zero, so it needs only
-# √(1 / n), which is named after Xavier Glorot. Let's train from a small start, and from He's.
+# Set the factor to one, and you get a spread of √(2 / n). Those are **He starting values**, named
+# after Kaiming He, which `nn.init.kaiming_normal_` gives. tanh lets everything through near zero,
+# so it needs only √(1 / n), which is named after Xavier Glorot. Let's train from a small start, and
+# from He's.
 
 # %%
 train(deep(0.05, nn.ReLU))
@@ -130,7 +135,8 @@ for spread in [0.05, 0.5]:
 # ## Try it
 #
 # - Give the sigmoid network `nn.Tanh` instead. Its spread is already Xavier's. Does it learn?
-# - Train from a spread of zero, with `nn.ReLU`. Which weights get a gradient, and why no others?
+# - Make `model = deep(0, nn.ReLU)`, train it, and print the `.grad` of each of its parameters.
+#   Which weights get a gradient that is not zero, and why no others?
 # - A **residual** layer computes `x + layer(x)`. Use lesson 3 to say why the gradient gets through
 #   to `x`, however small the weights are.
 #

@@ -55,8 +55,8 @@ show(mg.draw(distance), "nan")
 # %% [markdown]
 # Read the gradients from the output backward. The square root is infinitely steep at zero, so it
 # passes back `inf`. The square then multiplies that by its own slope of zero, and infinity times
-# zero is NaN. The warning names the op where the NaN appeared, and the cause is often just
-# upstream of it.
+# zero is NaN. The warning names the op where the NaN appeared, and the cause is often just upstream
+# of it, one or two ops nearer to the output.
 #
 # The cure is to stay off the sharp point, by adding a tiny number under the root.
 

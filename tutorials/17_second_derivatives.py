@@ -32,8 +32,9 @@ show(mg.draw(slope), "slope")
 print("slope:", slope.item(), " slope of the slope:", bend.item())
 
 # %% [markdown]
-# It is 6x, or 30. Look at the picture: there is no cube in it. It is the graph of the cube's
-# local rule, which has become an ordinary computation.
+# It is 6x, or 30. Look at the picture: there is no cube in it. It is the graph of the cube's local
+# rule, which has become an ordinary computation. Had the slope not depended on `x` at all, there
+# would be no road back, and we would get `None`, as in lesson 8.
 #
 # In TensorFlow's style, you put one tape inside another. The outer tape must still be open while
 # the inner one works out its gradient, or it has nothing to record.
@@ -92,9 +93,9 @@ print("after one step:", w - np.linalg.solve(hessian, mg.grad(valley)(w)))
 #
 # ## Going forward instead
 #
-# So far we have started at one output and asked about every input. You can also start at one
-# input and carry its slope along with each value, as the program runs. This is **forward mode**,
-# and it needs no tape at all.
+# So far we have started at one output and asked about every input, which is called reverse mode.
+# You can also start at one input and carry its slope along with each value, as the program runs.
+# This is **forward mode**, and it needs no tape at all.
 
 
 # %%
@@ -126,9 +127,9 @@ value, along_a = mg.jvp(f, (3.0, 2.0), (1.0, 0.0))
 print("mg.jvp, for a:", along_a)
 
 # %% [markdown]
-# Two, one for each input: they give 12 and 10. `mg.jvp` answers the same question for any
-# function that minigrad can differentiate. (It gets there by another road, with two backward
-# passes, so that no op needs a second rule.)
+# Two, one for each input: they give 12 and 10. `mg.jvp` answers the same question for any function
+# that minigrad can differentiate, given the inputs and their starting slopes. (It gets there by
+# another road, with two backward passes, so that no op needs a second rule.)
 #
 # | Mode    | One pass gives                      | Best for                  |
 # |---------|-------------------------------------|---------------------------|

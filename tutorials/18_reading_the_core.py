@@ -21,10 +21,11 @@ narrate()  # in a terminal, this prints the text along with the results
 # %% [markdown]
 # ## The records
 #
-# A result keeps its record in `_record`. The underscore says that this is minigrad's own
-# business, so look at it, but don't build on it. A record has an **edge** for each input that needs
-# a gradient. An edge is that input's position and its parent: the record that made it, or the leaf
-# itself. `behind` follows the edges, and lists the records newest first.
+# A result keeps its record in `_record`. The underscore says that this is minigrad's own business,
+# so look at it, but don't build on it. A record has an **edge** for each input that needs a
+# gradient. An edge is that input's position and its parent: the record that made it, or the leaf
+# itself. `behind` follows the edges, and returns a plan, whose `order` lists the records newest
+# first.
 #
 # **Predict.** `c` is a constant. How many records does the loss below leave, and how many edges?
 
@@ -57,6 +58,7 @@ print(inspect.getsource(sweep))
 # |------------|---------------------------------------------------------------------|
 # | `fitted`   | summing what was broadcast, as in lesson 5, so that no rule has to  |
 # | `sources`  | the tensors whose gradients were asked for, as in lesson 8          |
+# | `needed`   | skipping the roads that lead to none of those                       |
 # | `PARTS`    | gradients that list only some rows, as in lesson 11                 |
 # | `read`     | running the rules on tensors, which records them, as in lesson 17   |
 # | `hooks`    | functions of yours that may change a gradient on its way            |

@@ -41,15 +41,16 @@ show(mg.draw(loss_of(w, x)), "graph")
 # %% [markdown]
 # Fan-out is the `+=`, and broadcasting is undone by `.sum(axis=0)`. Follow the backward half with a
 # finger on the picture. It meets the ops newest first, and each line is made of local rules. It
-# reuses `hidden`, the output of tanh, which is a value that the tape would have stored.
+# reuses `hidden`, the output of tanh, which the picture calls `t2`. That is a value that the tape
+# would have stored.
 #
 # This is what people wrote by hand before there were engines. It really does stand alone:
 
 # %%
 names = {}
 exec(compiled.source, names)  # as if you had pasted it into a cell
-value, (slope,) = names["value_and_grad"](np.float64(0.5), np.array([1.0, 2.0, 3.0]))
-print(f"NumPy alone: {slope:.6f}")
+value, slopes = names["value_and_grad"](np.float64(0.5), np.array([1.0, 2.0, 3.0]))
+print(f"NumPy alone: {slopes[0]:.6f}")
 
 compiled(w, x).backward()  # the usual way: call it in place of loss_of
 print(f"compiled:    {w.grad:.6f}")
@@ -76,8 +77,8 @@ print(cube.source)
 
 # %% [markdown]
 # None of them, as written. The `print` was never an op. The loop has left one line for each turn.
-# And the tape saw only one side of the `if`, so the code is right only for a positive `w`. The test
-# at its top makes sure of that.
+# And the tape saw only one side of the `if`, so the code is right only for a positive `w`. The `if`
+# that you see is a test that minigrad has added, to make sure of that.
 #
 # **Predict.** What will happen when `w` turns negative?
 

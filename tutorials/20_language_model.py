@@ -114,7 +114,9 @@ show(first_step.plot(table), "first_step")
 # ## Does it learn?
 #
 # A falling loss proves little, since a model can get a long way just by learning which words are
-# common. So we'll compare it with a rival that knows only that, and ignores the words before.
+# common. So we'll compare it with a rival that knows only that, and ignores the words before. It
+# counts each word, plus one so that none has a chance of zero, and its loss is the same
+# cross-entropy.
 #
 # **Predict.** Will our model beat the rival on unseen text? Will it do as well there as on the
 # text that it trained on?
@@ -187,8 +189,8 @@ def in_pytorch(start, batches):
 # ## And in TensorFlow
 #
 # Keras calls a linear layer `Dense` and stores its weights the other way round, so we transpose
-# them on the way in. Like PyTorch, it has to be asked for the double precision that minigrad uses
-# by default.
+# them on the way in. Like PyTorch, it has to be asked for the double precision, or `float64`, that
+# minigrad uses by default. Otherwise a number keeps only about half as many digits.
 
 
 # %%
@@ -249,7 +251,8 @@ for name, result in results.items():
 #
 # ## Try it
 #
-# - Train on a book of your own: give `datasets.text` the path of a plain text file.
+# - Train on a book of your own: give `datasets.text` the path of a plain text file. Make it a long
+#   one: a short text is soon memorized, and then the rival wins.
 # - Train for five times as many steps. Does the loss on unseen text keep up with the training
 #   loss?
 # - Rewrite `train` with a `GradientTape` and a `GradientAccumulator`, and check that the losses

@@ -123,15 +123,19 @@ def test_compile():
         says("undone by `.sum(axis=0)`", ".sum(axis=0)" in source)
         says("It reuses `hidden`", "hidden" in source.partition("# Backward")[2])
         (slope,) = {lesson.printed(way)[0] for way in ("NumPy alone", "compiled:", "eager:")}
-        says("It really does stand alone", "minigrad" not in source, slope == approx(v.slope))
+        says("It really does stand alone", "minigrad" not in source, slope == approx(v.slopes[0]))
 
         first = lesson.output.partition("(Python is running)")[2].partition("(Python")[0]
         says("None of them, as written", "print" not in first, "for _" not in first)
-        says("The test at its top", "if not w > 0" in first)
+        says("a test that minigrad has added", "if not w > 0" in first)
         calls = re.findall(r"(running\)\n)?slope at (\S+): (\S+)", lesson.output)
         assert [float(slope) for *_, slope in calls] == [3, 12, 27, 1]
         says("The slope of 1 is right", "branch" in v.cube.why)
         says("Python also ran for the first", [bool(ran) for ran, *_ in calls] == [1, 0, 0, 1])
+        both = lesson.edited(
+            "[1.0, 2.0, 3.0])\ncompiled", "[1.0, 2.0, 3.0], requires_grad=True)\ncompiled"
+        )
+        says("Make `x` with `requires_grad=True`", "grad_x" in both.variables.compiled.source)
         with pytest.raises(mg.MinigradError, match="takes the numbers out"):
             lesson.edited("hidden * w", "hidden * w.item()")
 

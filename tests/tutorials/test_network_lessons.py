@@ -86,4 +86,4 @@ def test_vanishing_gradients(capsys):
         says("Does it learn?", float(capsys.readouterr().out.split()[-1]) < 1)
         v.train(still := v.deep(0, nn.ReLU))
         moved = [name for name, w in still.named_parameters() if w.grad.numpy().any()]
-        says("Which weights get a gradient", moved == ["18.bias"])
+        says("Make `model = deep(0, nn.ReLU)`", moved == ["18.bias"])
