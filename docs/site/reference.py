@@ -56,7 +56,7 @@ def entry(name: str, thing: Any, seen: dict[int, str]) -> str:
         more = ["undoc-members:", "inherited-members:" if "Tensor" in name else "show-inheritance:"]
         more.append("exclude-members: name, is_sparse\n" + ATTRIBUTES * ("Tensor" in name))
     elif name.startswith("minigrad.viz."):
-        more = ["inherited-members: tuple, Figure, Sequence"]
+        more = ["inherited-members: tuple, list, Figure"]
     else:
         more = ["show-inheritance:"]
     return f".. autoclass:: {name}\n" + "".join(f"   :{x}\n" for x in ["members:", *more])

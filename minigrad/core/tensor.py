@@ -30,7 +30,7 @@ class Record:
 
     __slots__ = (
         "__weakref__", "_hooks", "_requires_grad", "calls", "consumed", "edges", "inputs", "lent",
-        "nbytes", "op", "out", "retained", "tapes", "time",
+        "nbytes", "op", "origin", "out", "retained", "tapes", "time",
     )  # fmt: skip
     op: Op
     inputs: Any  # the values that forward saw, settings included
@@ -43,6 +43,7 @@ class Record:
     retained: Any  # a weak reference to the tensor that asked for `retain_grad()`
     calls: Any  # for pictures: (the layer that returned it, when that began, an inner such call)
     lent: Any  # for pictures, and set only by `to_keep`: the caller's arrays that it copied
+    origin: Any  # for pictures, and set only by `conv2d`: the images that its constant was cut from
     # The rest are named as on a leaf, so that a node need not be asked which of the two it is.
     _requires_grad: bool  # backward() comes this way. Otherwise only tapes do
     _hooks: Any

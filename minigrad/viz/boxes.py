@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -19,6 +19,11 @@ _LONGEST_ROW = 16  # a graph that is deeper, and cannot be wrapped, runs down th
 _WIDEST, _WIDEST_IN_FULL = 1100, 1500
 _MOST_DETOUR = 300  # in columns passed by all arrows together; layout time grows steeply with it
 _FINISHED = Moment(math.inf)
+_OUTLINES = {
+    "leaf": {"color": style.INK, "penwidth": "1.8"},
+    "constant": {"style": "rounded,filled,dashed"},
+    "folded": {"shape": "box3d", "style": "filled", "fillcolor": style.SHADE, "margin": "0.1,0.08"},
+}
 _KEY = {
     "leaf": "Bold outline: a leaf.",
     "constant": "Dashed: a constant, which gets no gradient.",
@@ -42,16 +47,11 @@ class Layout:
     """Draws some of a trace's ops and folds, finished or at any moment of its replay."""
 
     def __init__(
-        self,
-        trace: Trace,
-        units: Sequence[Unit],
-        direction: str | None,
-        in_steps: bool = False,
-        inside: str = "",
+        self, trace: Trace, units: list[Unit], direction: Any, in_steps: bool, inside: str = ""
     ) -> None:
         if direction not in (None, "LR", "TB"):
             raise bad_value("direction", direction, "'LR' (left to right) or 'TB' (top to bottom)")
-        self.trace, self.view, self._in_steps = trace, View(units, inside), in_steps
+        self.trace, self.view = trace, View(units, inside)
         boxes = self.view.boxes
         self.ids = {box: f"n{i}" for i, box in enumerate(boxes)}
         depth: dict[Box, int] = {}
@@ -63,15 +63,11 @@ class Layout:
         while box.inputs:
             self._spine[box] = max(box.inputs, key=depth.__getitem__)
             box = self._spine[box]
-        # In a row of boxes, upright vectors take less width. Beside a batch they are its rows.
-        self.labels, self._rows = labels.Labels(boxes, in_steps), [boxes]
-        self.labels.upright = not any(box.op and box.value.ndim > 1 for box in boxes)
+        self.labels = labels.Labels(boxes, in_steps)
         widths = {box: self.labels.width(box) for box in boxes}
         widest = _WIDEST if any(self.labels.is_mapped(b.value) for b in boxes) else _WIDEST_IN_FULL
-        if direction is None and wrapping.in_one_row(widths) > widest:
-            self._rows = wrapping.wrapped(widths, wrapping.ROW_WIDTH)
-            if len(self._rows) > 3 and self.view.folds:  # too tall for a slide
-                self._rows = wrapping.wrapped(widths, wrapping.SLIDE_WIDTH)
+        self._rows = [boxes] if direction else wrapping.wrapped(widths, widest)
+        self._is_wrapped = len(self._rows) > 1
         across = self._is_wrapped or depth[boxes[-1]] <= _LONGEST_ROW
         self.direction = direction or ("LR" if across else "TB")
         self.labels.upright &= self.direction == "LR"
@@ -80,22 +76,16 @@ class Layout:
         for fold in self.view.folds.values():
             if fold.kind == "stretch":
                 self.notes.append(f"Folded: {fold.name} (max_ops= shows more). All of them count.")
-        if self.view.not_drawn:
-            count = text.counted(len(self.view.not_drawn), "input")
-            self.notes.append(f"Cut down: {count} not drawn.")
+        if missing := len(self.view.not_drawn):
+            self.notes.append(f"Cut down: {text.counted(missing, 'input')} not drawn.")
         if self._left_out:
             count = text.counted(len(self._left_out), "long arrow")
             self.notes.append(f"Cut down: {count} not drawn. Each formula names its inputs.")
-
-    @property
-    def _is_wrapped(self) -> bool:
-        return len(self._rows) > 1
 
     def digraph(self, moment: Moment = _FINISHED, caption: Sequence[str] = ()) -> Any:
         import graphviz
 
         made = moment.active.time if moment.active and moment.clock < 0 else math.inf
-        self._made = {box for box in self.ids if box.time <= made}
         moment = Moment(moment.clock, *[x and self.view.drawn_as.get(x) for x in moment[1:]])
         graph = graphviz.Digraph(
             "backprop",
@@ -107,43 +97,39 @@ class Layout:
         )
         if caption:
             graph.graph_attr.update(label=f"<{table(caption, 1)}>", labeljust="l")
-        if not self._is_wrapped:
-            self._draw(graph, self.view.boxes, self.ids, moment)
-            return graph
-        # Graphviz stacks the rows from the bottom up.
+        # Graphviz stacks the rows from the bottom up, and frames only what is called a cluster.
         for number, boxes in reversed(list(enumerate(self._rows))):
-            with graph.subgraph(name=f"cluster_row{number}") as part:
+            with graph.subgraph(name=f"{'cluster_' * self._is_wrapped}row{number}") as part:
                 part.attr(label="", style="rounded", color=style.FAINT, margin="7")
                 tags = {box: f"{self.ids[box]}_row{number}" for box in wrapping.carried(boxes)}
                 for box, name in tags.items():
                     label = f"<{font(box.name, style.INK, 15, bold=True)}>"
                     part.node(name, label, id=name, fillcolor=style.FAINT, width="0.5")
-                self._draw(part, boxes, self.ids | tags, moment)
+                for box in boxes:
+                    self._draw(part, box, self.ids | tags, moment, box.time <= made)
         return graph
 
-    def _draw(
-        self, graph: Any, boxes: Sequence[Box], ids: Mapping[Box, str], moment: Moment
-    ) -> None:
-        for box in boxes:
-            name = ids[box]
-            sources = [x for x in dict.fromkeys(box.inputs) if (x, box) not in self._left_out]
-            look = _outline(box, moment)
-            if len(sources) == 3 and self._spine.get(box) is sources[0]:
-                # A layer gets its weight from one side of the row, and its bias from the other.
-                sources[:2], look["ordering"] = sources[1::-1], "in"
-                sources = sources[::-1] if self._is_wrapped else sources  # as the rows are stacked
-            label = self.labels.label(box, name, box in self._made, moment.clock)
-            graph.node(name, f"<{label}>", id=name, **look)
-            for source in sources:
-                arrow = _arrow(source, box, moment)
-                if self.labels.shaded and source in self.labels.norms and not self._in_steps:
-                    strength = shading.strength(self.labels.norms[source])
-                    arrow["color"] = shading.mixed(style.FAINT, style.ORANGE, strength**1.4)
-                    arrow["penwidth"] = f"{1 + 2 * strength:.1f}"
-                arrow["class"] = f"from-{ids[source]} to-{name}"
-                arrow["weight"] = "30" if self._spine.get(box) is source else "1"
-                for _ in range(min(box.inputs.count(source), 2)):  # x * x is two uses
-                    graph.edge(ids[source], name, **arrow)
+    def _draw(self, graph: Any, box: Box, ids: dict[Box, str], now: Moment, made: bool) -> None:
+        sources = [x for x in dict.fromkeys(box.inputs) if (x, box) not in self._left_out]
+        name, look = ids[box], _OUTLINES.get(box.kind, {}) | _highlight(box, now)
+        if len(sources) == 3 and self._spine.get(box) is sources[0]:
+            # A layer gets its weight from one side of the row, and its bias from the other.
+            sources[:2], look["ordering"] = sources[1::-1], "in"
+            sources = sources[::-1] if self._is_wrapped else sources  # as the rows are stacked
+        graph.node(name, f"<{self.labels.label(box, name, made, now.clock)}>", id=name, **look)
+        for source in sources:
+            arrow = {"class": f"from-{ids[source]} to-{name}"}
+            arrow["weight"] = "30" if self._spine.get(box) is source else "1"
+            if box is now.active and source is now.receiver:
+                arrow |= {"color": style.ORANGE, "penwidth": "3", "dir": "back"}
+            elif box is now.active and now.clock < 0:
+                arrow |= {"color": style.BLUE, "penwidth": "3"}
+            elif self.labels.shaded and source in self.labels.norms and not self.labels.in_steps:
+                strength = shading.strength(self.labels.norms[source])
+                arrow["color"] = shading.mixed(style.FAINT, style.ORANGE, strength**1.4)
+                arrow["penwidth"] = f"{1 + 2 * strength:.1f}"
+            for _ in range(min(box.inputs.count(source), 2)):  # x * x is two uses
+                graph.edge(ids[source], name, **arrow)
 
     def key(self) -> list[str]:
         """The rows of a caption that says how to read the boxes, with the trace's notes."""
@@ -158,30 +144,9 @@ class Layout:
         return rows + [labels.scale()] * self.labels.shaded
 
 
-def _outline(box: Box, moment: Moment) -> dict[str, str]:
-    look = {
-        "leaf": {"color": style.INK, "penwidth": "1.8"},
-        "constant": {"style": "rounded,filled,dashed"},
-        "folded": {
-            "shape": "box3d",
-            "style": "filled",
-            "fillcolor": style.SHADE,
-            "margin": "0.1,0.08",
-        },
-        "result": {},
-    }[box.kind]
+def _highlight(box: Box, moment: Moment) -> dict[str, str]:
     if box is moment.receiver:
-        return look | {"color": style.ORANGE, "fillcolor": style.AMBER}
+        return {"color": style.ORANGE, "fillcolor": style.AMBER}
     if box is moment.active and moment.clock >= 0:
-        return look | {"color": style.ORANGE, "fillcolor": style.GRADIENT_TINT}
-    if box is moment.active:
-        return look | {"color": style.BLUE, "fillcolor": style.SKY}
-    return look
-
-
-def _arrow(source: Box, box: Box, moment: Moment) -> dict[str, str]:
-    if box is moment.active and source is moment.receiver:
-        return {"color": style.ORANGE, "penwidth": "3", "dir": "back"}
-    if box is moment.active and moment.clock < 0:
-        return {"color": style.BLUE, "penwidth": "3"}
-    return {}
+        return {"color": style.ORANGE, "fillcolor": style.GRADIENT_TINT}
+    return {"color": style.BLUE, "fillcolor": style.SKY} if box is moment.active else {}

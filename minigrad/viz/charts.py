@@ -1,47 +1,31 @@
 """A matplotlib figure that needs no pyplot, so it opens no window and picks no backend."""
 
 import io
-from pathlib import Path
+from collections.abc import Mapping
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.patches import Patch
 
 from minigrad.viz import style
-from minigrad.viz.picture import FilePath, for_a_cell, kind_of, write
+from minigrad.viz.picture import Image
 
 
-class Chart(Figure):
-    """A `Figure` that shows itself in a notebook, and saves as the other pictures do.
+class Chart(Image, Figure):
+    """A `Figure` that shows itself in a notebook, and saves and prints as the other pictures do."""
 
-    Attributes:
-        description: What it prints as, since a terminal cannot show it.
-    """
-
-    description = ""
-
-    def __str__(self) -> str:
-        return self.description or super().__str__()
-
-    def __repr__(self) -> str:
-        return self.description or super().__repr__()
-
-    def _render(self, kind: str, dpi: int) -> bytes:
+    def _render(self, kind: str, dpi: int = 192) -> bytes:
         file = io.BytesIO()
         undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
         self.savefig(file, format=kind, dpi=dpi, metadata=undated)
         return file.getvalue()
 
-    def save(self, path: FilePath) -> Path:
-        """Write an .svg, .png or .pdf file, and return its path."""
-        return write(path, self._render(kind_of(path, ("svg", "png", "pdf")), 192))
-
-    def _repr_svg_(self) -> str:
-        return for_a_cell(self._render("svg", 96).decode())
-
-    def _repr_png_(self) -> bytes:
-        """What a notebook shows when it is not trusted."""
-        return self._render("png", 96)
+    def key(self, looks: Mapping[str, Any], columns: int) -> None:
+        """Say under the panels what each look of a patch means."""
+        key = [Patch(**look) for look in looks.values()]
+        self.legend(key, looks, loc="outside lower center", ncols=columns, frameon=False)
 
 
 def chart(width: float, height: float) -> Chart:

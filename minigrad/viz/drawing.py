@@ -32,15 +32,14 @@ class Drawing(Picture):
     """
 
     def __init__(self, trace: Trace, direction: str | None) -> None:
-        layout = Layout(trace, trace.units, direction)
+        layout = Layout(trace, trace.units, direction, in_steps=False)
         shown = [x for box in layout.view.boxes for x in [*box.weights[:_MOST_WEIGHTS], box]]
-        lines = text.table([["tensor", "shape", "value", "grad"], *map(_line, shown)])
-        super().__init__(layout.digraph(caption=layout.key()), "\n".join(lines + layout.notes))
+        rows = [["tensor", "shape", "value", "grad"], *map(_line, shown)]
+        super().__init__(layout.digraph(caption=layout.key()), text.table(rows, *layout.notes))
         self.notes = layout.notes
         self.values = {b.name: read_only(b.value) for b in trace.boxes if b.value is not None}
-        self.gradients = {
-            b.name: read_only(b.gradient) for b in trace.boxes if b.gradient is not None
-        }
+        reached = [box for box in trace.boxes if box.gradient is not None]
+        self.gradients = {box.name: read_only(box.gradient) for box in reached}
 
 
 def draw(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import seeing as mistakes
 from minigrad.viz import text
-from minigrad.viz.log import RETURNS, UPDATES, Change
+from minigrad.viz.log import RETURNS, UPDATES, Event
 from minigrad.viz.loops import LoopPage
 from minigrad.viz.picture import FilePath
 from minigrad.viz.recording import Recorder
@@ -18,9 +18,10 @@ if TYPE_CHECKING:
     from minigrad.viz.charts import Chart
 
 _MOST_ROWS, _MOST_TENSORS = 60, 3
+_VERBS = {"backward": "added"} | dict.fromkeys(RETURNS, "returned") | dict.fromkeys(UPDATES, "used")
 
 
-class History(Recorder, text.Printed):
+class History(Recorder):
     """What `history` returns. It shows itself in a notebook as a page, and prints as a table.
 
     Attributes:
@@ -30,33 +31,27 @@ class History(Recorder, text.Printed):
         label: What its page calls it.
     """
 
-    def _rows(self, only: Sequence[Tensor] = ()) -> list[list[str]]:
+    def _table(self, only: Sequence[Tensor] = ()) -> str:
         rows = [["#", "event", "where", "tensor", "gradient", ".grad afterwards"]]
-        chosen = dict.fromkeys(only) if self.names.keys() & only else self.names
-        events = [e for e in self.events if not only or e.changes.keys() & chosen]
+        names = {w: self.names[w] for w in only if w in self.names} or self.names
+        events = [e for e in self.events if not only or e.changes.keys() & names]
         left_out = len(events) - _MOST_ROWS + self.count - len(self.events)
         del events[_MOST_ROWS - 10 : -10]
         for place, event in enumerate(events, 1):
+            lines = [[name, *_cells(event, w)] for w, name in names.items() if w in event.changes]
+            if len(lines) > _MOST_TENSORS + 1:
+                lines[_MOST_TENSORS:] = [[f"{len(lines) - _MOST_TENSORS:,} more", "", ""]]
             start = [str(event.number), event.kind, event.where]
-            tensors = [tensor for tensor in chosen if tensor in event.changes]
-            for tensor in tensors[:_MOST_TENSORS] if tensors[_MOST_TENSORS + 1 :] else tensors:
-                rows.append(
-                    [*start, self.names[tensor], *_cells(event.kind, event.changes[tensor])]
-                )
-                start = ["", "", ""]
-            if tensors[_MOST_TENSORS + 1 :]:
-                rows.append([*start, f"{len(tensors) - _MOST_TENSORS:,} more", "", ""])
+            rows += [(["", "", ""] if i else start) + line for i, line in enumerate(lines)]
             if left_out > 0 and place == _MOST_ROWS - 10:
                 rows.append(["…", text.counted(left_out, "more event"), "", "", "", ""])
-        return rows
+        return f"{self.label}\n" * bool(self.label) + text.table(rows, *self.notes)
 
-    def _table(self, only: Sequence[Tensor] = ()) -> str:
-        return "\n".join(filter(None, [self.label, *text.table(self._rows(only)), *self.notes]))
-
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return self._table() if self.events else "Nothing has happened yet."
 
-    def _compared(self, tensors: Sequence[Tensor], beside: History | None) -> list[History]:
+    def _compared(self, tensors: Sequence[Tensor], beside: object) -> tuple[list[History], str]:
+        """The histories to show, and their tables."""
         if not isinstance(beside, History | None):
             raise mistakes.needs("beside=", "another history", beside)
         histories = [self] if beside is None else [self, beside]
@@ -65,7 +60,7 @@ class History(Recorder, text.Printed):
                 raise mistakes.needs("A history's picture", "tensors (or beside=another)", tensor)
             if not any(tensor in history.names for history in histories):
                 raise mistakes.no_events(" of that tensor")
-        return histories
+        return histories, "\n\n".join(history._table(tensors) for history in histories)
 
     def page(self, *tensors: Tensor, beside: History | None = None) -> LoopPage:
         """A page that steps through the loop, line by line. It has `save(path)` and `html()`.
@@ -74,8 +69,7 @@ class History(Recorder, text.Printed):
             tensors: The weights to show. Unless given, the first eight.
             beside: Another history, to step through next to this one.
         """
-        histories = self._compared(tensors, beside)
-        return LoopPage(histories, tensors, "\n\n".join(h._table(tensors) for h in histories))
+        return LoopPage(*self._compared(tensors, beside), tensors)
 
     def html(self) -> str:
         """Its whole page, which needs no network and no other file."""
@@ -101,10 +95,7 @@ class History(Recorder, text.Printed):
         """
         from minigrad.viz.timeline import timeline
 
-        histories = self._compared(tensors, beside)
-        figure = timeline(histories, tensors)
-        figure.description = "\n\n".join(h._table(tensors) for h in histories)
-        return figure
+        return timeline(*self._compared(tensors, beside), tensors)
 
     def plot_layers(self) -> Chart:
         """Over training, by layer: the size of gradients and of activations, and dead units.
@@ -114,10 +105,9 @@ class History(Recorder, text.Printed):
         return self._layers.chart()
 
 
-def _cells(kind: str, change: Change) -> list[str]:
-    verb = {"backward": "added "} | dict.fromkeys(RETURNS, "returned ")
-    verb |= dict.fromkeys(UPDATES, "used ")
-    amount = verb[kind] + change.amount.text if change.amount and kind in verb else ""
+def _cells(event: Event, tensor: Tensor) -> list[str]:
+    change, verb = event.changes[tensor], _VERBS.get(event.kind)
+    amount = f"{verb} {change.amount.text}" if change.amount and verb else ""
     return [amount + " (stale)" * change.stale, change.held.text if change.held else "None"]
 
 

@@ -2,14 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.tensor import Tensor
 from minigrad.engine.values import read_only
 from minigrad.errors import seeing as mistakes
-from minigrad.errors.labels import given_name
 from minigrad.guards import sites
 from minigrad.guards.book import Book
-from minigrad.ops.op import value
 from minigrad.viz import text
 from minigrad.viz.names import Names
 
@@ -25,15 +22,7 @@ class Entry(NamedTuple):
     used: bool  # by an update
 
 
-def bare(gradient: Tensor) -> Any:
-    """A gradient as `text` takes it, with no graph behind it."""
-    if isinstance(gradient, IndexedSlices) and gradient._record is not None:
-        ids, slices = gradient._joined()
-        return IndexedSlices(value(slices), ids, gradient.shape)
-    return gradient if isinstance(gradient, IndexedSlices) else gradient._value
-
-
-class Explanation(text.Printed):
+class Explanation:
     """What `explain` returns. Print it.
 
     Attributes:
@@ -42,48 +31,41 @@ class Explanation(text.Printed):
 
     def __init__(self, tensor: Tensor, name: str) -> None:
         book = tensor._book or Book()
-        used = book.used[0]
         self.entries = [
-            Entry(how, sites.describe(site), read_only(amount), site[0] < used)
+            Entry(how, sites.describe(site), read_only(amount), site[0] < book.used[0])
             for site, how, amount in book.entries
         ]
         if tensor._grad is None:
             self._lines = [f"{name}.grad is None.", *_why_none(tensor, name, book)]
         else:
-            self._lines = self._why_this(bare(tensor._grad), name, book)
+            self._lines = self._why_this(tensor._grad._snapshot(True), name, book)
         if book.cut and book.returned[0] and book.asked_at == book.returned[1]:
             self._lines.append(f"That gradient leaves out a use of {name}, because {book.cut}")
         for w, cut in list((tensor._trail or {}).items())[:1] if tensor._book is None else ():
             self._lines[1:] = [f"It came from {Names().of(w) or 'a variable'}, but {cut}"]
 
     def _why_this(self, total: Any, name: str, book: Book) -> list[str]:
-        since = f"it was cleared at {sites.describe(book.cleared)}" if book.cleared[0] else None
+        cleared = book.cleared[0] and f"it was cleared at {sites.describe(book.cleared)}"
+        if not self.entries and cleared:
+            return [f"{name}.grad is all zeros: {cleared}, and nothing has been added since."]
         if not self.entries:
-            if since:
-                return [f"{name}.grad is all zeros: {since}, and nothing has been added since."]
             return [f"{name}.grad is {text.brief(total)}. It came with a copy of the tensor."]
         passes = sum(entry.how == "backward" for entry in self.entries)
         count = text.counted(passes + book.folded, "backward pass", "backward passes")
+        since = f" since {cleared}" if cleared else ", and has never been cleared"
+        lines = [f"{name}.grad holds {count}{since}."]
         if self.entries[0].how == "assigned":
             lines = [f"{name}.grad was assigned, and holds {count} since."]
-        elif since:
-            lines = [f"{name}.grad holds {count} since {since}."]
-        else:
-            lines = [f"{name}.grad holds {count}, and has never been cleared."]
 
-        rows = [
-            [
-                f"  {entry.how} at {entry.where}",
-                ("added " if entry.how == "backward" else "made it ")
-                + ("(not kept)" if entry.amount is None else text.brief(entry.amount)),
-                "already used" if entry.used else "not used yet",
-            ]
-            for entry in self.entries
-        ]
+        rows = []
+        for how, where, amount, used in self.entries:
+            verb = "added" if how == "backward" else "made it"
+            what = f"{verb} {'(not kept)' if amount is None else text.brief(amount)}"
+            rows.append([f"  {how} at {where}", what, "already used" if used else "not used yet"])
         if len(rows) > _MOST_ROWS:
             left_out = book.folded + len(rows) - _MOST_ROWS + 1
             rows[1 : 2 - _MOST_ROWS] = [[f"  … {left_out:,} more", "", ""]]
-        lines += text.table([*rows, ["  total", text.brief(total), ""]])
+        lines.append(text.table([*rows, ["  total", text.brief(total), ""]]))
         if any(entry.amount is None for entry in self.entries):
             lines.append("Amounts this large are kept only inside `with mg.history():`.")
         if book.used[0] and self.entries[0].used:
@@ -94,7 +76,7 @@ class Explanation(text.Printed):
                 lines.append("Unless it is cleared, the next backward() will add to it.")
         return lines
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return "\n".join(self._lines)
 
 
@@ -118,11 +100,9 @@ def _why_none(tensor: Tensor, name: str, book: Book) -> list[str]:
             fix if record._requires_grad else f"Ask its tape: tape.gradient(loss, {name}).",
         ]
     if tensor._requires_grad and book.cleared > returned:
-        lines = [
-            f"It was cleared at {sites.describe(book.cleared)}, and no backward pass has reached "
-            "it since."
-        ]
-        return lines + (["No update had used what was cleared."] if book.wasted else [unreached])
+        place = sites.describe(book.cleared)
+        why = "No update had used what was cleared." if book.wasted else unreached
+        return [f"It was cleared at {place}, and no backward pass has reached it since.", why]
     if returned[0]:
         return [
             *["It is only watched by tapes."] * (not tensor._requires_grad),
@@ -157,5 +137,4 @@ def explain(tensor: Tensor) -> Explanation:
     owner: Any = tensor._grad_of() if tensor._grad_of else None
     if owner is not None and owner._grad is tensor:  # explain(w.grad) can only mean explain(w)
         tensor = owner
-    name = text.printable(given_name(tensor) or Names().of(tensor._node) or "tensor")
-    return Explanation(tensor, name)
+    return Explanation(tensor, Names().of(tensor) or "tensor")

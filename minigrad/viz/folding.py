@@ -5,11 +5,12 @@ A fold is always a stretch of the tape, so folding never makes a cycle.
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -26,11 +27,11 @@ Unit: TypeAlias = "Box | Fold"
 
 @dataclass(eq=False, repr=False)
 class Fold:
-    """A "layer" is a call of minigrad's own, and a "module" one of the learner's."""
+    """A "function" or "layer" is a call of minigrad's own, and a "module" one of the learner's."""
 
     name: str
     about: str
-    kind: Literal["layer", "module", "loop", "stretch"]
+    kind: Literal["function", "layer", "module", "loop", "stretch"]
     items: list[Unit]
     period: int = 0  # of a loop: how many items make one repeat
 
@@ -46,7 +47,7 @@ class Fold:
     @cached_property
     def is_stack(self) -> bool:
         """Whether it is a loop over layers, in which each repeat has weights of its own."""
-        own = [set(leaves_of(repeat)) for repeat in self.repeats[-2:]]
+        own = [{x for x in _inputs(repeat) if x.kind == "leaf"} for repeat in self.repeats[-2:]]
         return bool(own and own[0] and own[0].isdisjoint(own[1]))
 
     @cached_property
@@ -67,8 +68,8 @@ def ops_of(unit: Unit) -> list[Box]:
     return unit.ops if isinstance(unit, Fold) else [unit]
 
 
-def leaves_of(units: Sequence[Unit]) -> Iterator[Box]:
-    return (x for unit in units for op in ops_of(unit) for x in op.inputs if x.kind == "leaf")
+def _inputs(units: Sequence[Unit]) -> list[Box]:
+    return list(dict.fromkeys(x for unit in units for op in ops_of(unit) for x in op.inputs))
 
 
 def _sort(unit: Unit) -> str:
@@ -112,24 +113,32 @@ def with_loops(units: list[Unit]) -> list[Unit]:
     return [unit for i, unit in folded.items() if not taken[i] or unit is not units[i]]
 
 
-def with_calls(ops: Sequence[Box], calls: dict[int, tuple[int, Fold]]) -> list[Unit]:
-    """Put each op into the calls that made it, which are given as {start: (end, empty fold)}."""
-    top = Fold("", "", "module", [])
-    waiting, inside = sorted(calls, reverse=True), [(np.inf, top)]
-    for op in ops:
-        while inside[-1][0] < op.time:
-            inside.pop()
-        while waiting and waiting[-1] < op.time:
-            end, fold = calls[waiting.pop()]
-            outer = inside[-1][1]
-            if not (fold.name or outer.items) and outer.kind == "layer" and end == inside[-1][0]:
-                continue  # Conv2d's call of conv2d needs no box of its own
-            fold.name = fold.name or fold.about
-            outer.items.append(fold)
-            inside.append((end, fold))
-        inside[-1][1].items.append(op)
-        op.within = inside[-1][1].name
-    return top.items
+def _call(caller: Any, name: str | None, items: list[Unit]) -> Fold:
+    is_function, is_ours = isinstance(caller, str), type(caller).__module__.startswith("minigrad.")
+    about = caller if is_function else text.printable(type(caller).__name__)
+    kind: Any = "function" if is_function else "layer" if is_ours else "module"
+    match items:
+        case [Fold(kind="function") as only] if kind != "module":
+            items = only.items  # Conv2d's call of conv2d needs no box of its own
+    fold = Fold(about if is_function else name or about, about, kind, items)
+    for op in [item for item in items if isinstance(item, Box)]:
+        op.within = fold.name
+    return fold
+
+
+def with_calls(ops: Sequence[Box], records: Any, name_of: Callable[..., Any]) -> list[Unit]:
+    """Fold the ops of each call that is noted on the records, which come newest first."""
+    units, calls = list[Unit](ops), dict[int, Any]()
+    for record in records:
+        call = record.calls
+        while call:
+            caller, start, call = call
+            calls.setdefault(start, (record.time, caller))
+    for start, (end, caller) in sorted(calls.items(), reverse=True):  # inner calls start later
+        first, last = (bisect(units, t, key=lambda x: ops_of(x)[-1].time) for t in (start, end))
+        if first < last:
+            units[first:last] = [_call(caller, name_of(caller), units[first:last])]
+    return units
 
 
 def _opened(units: list[Unit], chosen: Sequence[Unit]) -> list[Unit]:
@@ -138,7 +147,7 @@ def _opened(units: list[Unit], chosen: Sequence[Unit]) -> list[Unit]:
 
 def _room(fold: Fold, shown: int) -> int:
     """The most boxes that there may be once it is open, for it to be opened unasked."""
-    if fold.kind == "layer" and not all(isinstance(item, Fold) for item in fold.items):
+    if fold.kind in ("function", "layer") and any(isinstance(item, Box) for item in fold.items):
         tiny = len(fold.ops) == 1 and all(text.is_small(x.value) for x in fold.ops[0].inputs)
         return _ROOMY * (tiny and shown <= 6)
     if fold.kind == "loop":
@@ -187,19 +196,19 @@ class View:
         self.folds: dict[Box, Fold] = {}
         self.drawn_as: dict[Box, Box] = {}
         self.not_drawn: set[Box] = set()
-        sources = [dict.fromkeys(x for op in ops_of(unit) for x in op.inputs) for unit in units]
+        sources = [_inputs([unit]) for unit in units]
         self._users = Counter([source for each in sources for source in each])
         self._room = 2 * len(units) + 8  # for inputs, of which one op may have hundreds
         for unit, used in zip(units, sources):
             if isinstance(unit, Fold):
-                self._add_fold(unit, list(used))
+                self._add_fold(unit, used)
             else:
                 self._add(replace(unit), [unit], unit.inputs)
         for box in self.boxes if inside else ():  # in a module, its own name goes without saying
             box.within = f"{box.within}.".removeprefix(f"{inside}.")[:-1]
             box.name = box.name.removeprefix(f"{inside}.") if "." in inside else box.name
 
-    def _add(self, box: Box, members: Sequence[Box], inputs: Sequence[Box]) -> None:
+    def _add(self, box: Box, members: Iterable[Box], inputs: Sequence[Box]) -> None:
         for source in dict.fromkeys(inputs):
             if source not in self.drawn_as and self._room > 0:
                 self._room -= 1
@@ -210,17 +219,15 @@ class View:
         self.boxes.append(box)
 
     def _add_fold(self, fold: Fold, used: list[Box]) -> None:
-        last, own = fold.ops[-1], set(fold.ops)
         weights = [x for x in used if x.kind == "leaf" and self._users[x] == 1]
-        constants = [x for x in used if x.kind == "constant" and x.named][:1]
+        last, own = fold.ops[-1], {*fold.ops, *weights}
+        constants = [y for x in used if x.kind == "constant" for y in x.inputs or [x] * x.named]
         outside = [x for x in used if x.kind != "constant" and x not in own]
         box = replace(last, name=fold.name, kind="folded", formula=None, weights=weights, within="")
         box.remarks = [f"{fold.about * (fold.about != fold.name)} → {last.name}".strip()]
-        loops = [fold] if fold.period else [x for x in fold.opened if isinstance(x, Fold)]
-        for loop in [
-            x for x in loops if x is fold or (x.period > 1 and x.repeats[4:] and not x.is_stack)
-        ][-1:]:
-            box.repeats = [ops_of(repeat[-1])[-1] for repeat in loop.repeats]
-        self.folds[box], inner = fold, set(weights)
-        self._add(box, [*own, *weights], constants + [x for x in outside if x not in inner])
+        loops = [x for x in fold.opened if isinstance(x, Fold) and x.period > 1 and not fold.period]
+        loops = [x for x in loops if len(x.repeats) > 4 and not x.is_stack]
+        box.repeats = [ops_of(repeat[-1])[-1] for repeat in (loops or [fold])[-1].repeats]
+        self.folds[box] = fold
+        self._add(box, own, constants[:1] + outside)
         box.inputs = list(dict.fromkeys(box.inputs))

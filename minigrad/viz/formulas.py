@@ -1,7 +1,5 @@
 """Writing terms down as a teacher would: `·` is elementwise, and `@` is a matrix product."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Sequence
@@ -13,8 +11,8 @@ from minigrad.core.sparse import Rows
 from minigrad.ops.indexing import Scattered
 from minigrad.ops.op import Op
 from minigrad.viz import source, text
-from minigrad.viz.terms import Term, follow, own_rule, parameters
-from minigrad.viz.tidying import tidy
+from minigrad.viz.terms import Term, follow, parameters
+from minigrad.viz.tidying import made_by, tidy
 
 # How tightly each kind of expression binds.
 WORDS, COMPARISON, LOGIC, SUM, PRODUCT, SIGN, POWER, ATOM = range(8)
@@ -39,10 +37,10 @@ class Formula(NamedTuple):
 
     template: str
     symbols: list[Term]
-    comes_to: Any = None  # its value, if the rule was followed op by op
+    comes_to: Any = 0  # its value, if the rule was followed op by op
     note: str = ""
 
-    def pieces(self, numbers: bool = False) -> list[str | Term]:
+    def pieces(self, numbers: bool = False) -> list[Any]:
         """Its text and its symbols in order, with the brackets that either spelling needs."""
         parts = _SLOT.split(self.template)
         pieces: list[str | Term] = [parts[0]]
@@ -68,14 +66,13 @@ class _Writer:
         self.guessed = False  # some array had no name to go by
 
     def symbol(self, term: Term) -> str:
-        for place, known in enumerate(self.symbols):
-            if known is term or (known._value is term._value and known.name == term.name):
-                return chr(_FIRST_SLOT + place)
-        name = term.name or ("mask" if np.result_type(term._value).kind == "b" else "c")
         self.guessed |= not term.name
-        while any(known.name == name for known in self.symbols):
-            name += "′"
-        term.name = name
+        for place, known in enumerate(self.symbols):
+            if known._value is term._value and known.name == term.name:
+                return chr(_FIRST_SLOT + place)
+        term.name = term.name or ("mask" if np.result_type(term._value).kind == "b" else "c")
+        while any(known.name == term.name for known in self.symbols):
+            term.name += "′"
         self.symbols.append(term)
         return chr(_FIRST_SLOT + len(self.symbols) - 1)
 
@@ -98,7 +95,7 @@ class _Writer:
         if name in _INFIX:
             sign, binding = _INFIX[name]
             left = SUM if binding <= LOGIC else binding
-            mixed = name == "matmul" or _is(args[0], "matmul")  # a · b @ c would be misread
+            mixed = name == "matmul" or made_by(args[0]) == "matmul"  # a · b @ c misleads
             first = self.write(args[0], SIGN if binding == PRODUCT and mixed else left)
             second = self.write(args[1], max(left, binding + 1))
             bracket = second.startswith("−") and binding >= SUM
@@ -139,8 +136,7 @@ class _Writer:
         return f"{text.printable(op.name)}({_joined(written)})"
 
     def index(self, index: Any) -> str:
-        parts = index if isinstance(index, tuple) else (index,)
-        return ", ".join(map(self.setting, parts)) or "()"
+        return ", ".join(map(self.setting, np.index_exp[index])) or "()"
 
     def setting(self, x: Any) -> str:
         if isinstance(x, slice):
@@ -157,15 +153,11 @@ class _Writer:
         name = getattr(x, "__name__", None)
         return "..." if x is Ellipsis else text.printable(name or repr(x), _LONGEST_SETTING)
 
-    def scattered(
-        self, shape: Sequence[int], indices: Sequence[Any], parts: Sequence[Any], rows: bool = False
-    ) -> str:
-        zeros = f"zeros({', '.join(map(str, shape))})"
-        place = f"rows {{}} of {zeros}" if rows else f"{zeros} at [{{}}]"
-        each = [
-            f"{self.write(part)} added into {place.format(self.index(index))}"
-            for index, part in zip(indices, parts)
-        ]
+    def scattered(self, shape: Any, indices: Any, parts: Any, rows: bool = False) -> str:
+        zeros, each = f"zeros({', '.join(map(str, shape))})", []
+        for index, part in zip(map(self.index, indices), parts):
+            place = f"rows {index} of {zeros}" if rows else f"{zeros} at [{index}]"
+            each.append(f"{self.write(part)} added into {place}")
         return each[0] if len(each) == 1 else _joined([f"({one})" for one in each], " + ")
 
 
@@ -178,10 +170,6 @@ def is_negative(x: Any) -> bool:
     return not getattr(x, "shape", ()) and bool(x < 0)
 
 
-def _is(x: Any, name: str) -> bool:
-    return isinstance(x, Term) and x.op is not None and x.op.name == name
-
-
 def own_rules(op: Op) -> bool:
     """Whether a learner made this op, in which case its name says nothing of what it does."""
     return isinstance(op.rules, tuple) and any(hasattr(r, "__wrapped__") for r in op.rules)
@@ -189,8 +177,7 @@ def own_rules(op: Op) -> bool:
 
 def forward_formula(op: Op, out: Any, inputs: Sequence[Any]) -> Formula:
     """The op itself, applied to its inputs."""
-    writer = _Writer()
-    term = Term(out, "", op, inputs)
+    writer, term = _Writer(), Term(out, "", op, *inputs)
     written = writer.write(tidy(term) if op.name == "square" else term, WORDS)
     return Formula(written, writer.symbols)
 
@@ -206,18 +193,17 @@ def _followed(result: Any, writer: _Writer) -> str | None:
     return written if written and len(written) <= _MOST_LETTERS and "…" not in written else None
 
 
-def rule_formula(
-    op: Op, position: int, upstream: Term, out: Term, inputs: Sequence[Any]
-) -> Formula:
-    """The local rule for one input."""
-    arguments = [upstream, out, *inputs]
-    result, writer = follow(op, position, arguments), _Writer()
-    template, rule = _followed(result, writer), own_rule(op, position)
+def rule_formula(op: Op, position: int, arguments: Sequence[Any]) -> Formula:
+    """The local rule for one input, given `(upstream, out, *inputs)`."""
+    # As its author wrote it, without the checks that `primitive` puts around it.
+    rule = getattr(op.rules[position], "__wrapped__", op.rules[position])
+    result, writer = follow(rule, arguments), _Writer()
+    template = _followed(result, writer)
     if template and not (writer.guessed and own_rules(op)):
         aside = [s.name for s in writer.symbols if not any(s is given for given in arguments)]
         aside = [name for name in aside if not name.startswith("ids")]
         note = f"Worked out by the rule from the values: {', '.join(aside)}." if aside else ""
-        return Formula(template, writer.symbols, getattr(result, "_value", None), note)
+        return Formula(template, writer.symbols, getattr(result, "_value", 0), note)
 
     writer = _Writer()
     written = [writer.write(argument) for argument in arguments]

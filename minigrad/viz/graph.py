@@ -37,24 +37,22 @@ class Box:
         return f"{self.name} = {self.formula}" if self.formula else self.name
 
 
-class Contribution(NamedTuple):
-    """One turn of the reverse loop."""
-
-    giver: Box
-    position: int
-    receiver: Box
-    upstream: Any
-    local: Any  # what the rule returned, before any broadcast was undone
-    amount: Any
-    before: Any  # the receiver's running sum, or None
-    total: Any
-    ordinal: int  # among the receiver's contributions, from 1
-    clock: int  # among all contributions, from 1
-
-
 class Moment(NamedTuple):
     """A point in a replay."""
 
     clock: float  # how many contributions have been made, or -1 on the way forward
     active: Box | None = None
     receiver: Box | None = None
+
+
+class Contribution(NamedTuple):
+    """One turn of the reverse loop."""
+
+    giver: Box
+    position: int
+    receiver: Box
+    local: Any  # what the rule returned, before any broadcast was undone
+    amount: Any
+    before: Any  # the receiver's running sum, or None
+    ordinal: int  # among the receiver's contributions, from 1
+    clock: int  # among all contributions, from 1

@@ -27,8 +27,8 @@ def font(content: str, colour: str, size: float, face: str = style.SANS, bold: b
     return f'<FONT FACE="{face}" POINT-SIZE="{size}" COLOR="{colour}">{safe}</FONT>'
 
 
-def row(*cells: str, attributes: str = "") -> str:
-    return "<TR>" + "".join(f"<TD {attributes}>{cell}</TD>" for cell in cells) + "</TR>"
+def row(content: str, attributes: str = "") -> str:
+    return f"<TR><TD {attributes}>{content}</TD></TR>"
 
 
 def table(rows: Sequence[str], padding: int = 0) -> str:
@@ -69,7 +69,9 @@ class Labels:
     """
 
     def __init__(self, boxes: Sequence[Box], in_steps: bool) -> None:
-        self._boxes, self._in_steps, self.upright = boxes, in_steps, False
+        self._boxes, self.in_steps = boxes, in_steps
+        # In a row of boxes, upright vectors take less width. Beside a batch they are its rows.
+        self.upright = not any(box.op and box.value.ndim > 1 for box in boxes)
         self._terse = any(box.kind == "folded" for box in boxes)
         self.norms = {box: text.norm(box.gradient) for box in boxes if box.gradient is not None}
         sizes = [norm for norm in self.norms.values() if norm] or [1]
@@ -87,7 +89,7 @@ class Labels:
 
     def gradient_lines(self, box: Box) -> dict[int, list[str]]:
         """Each of its running sums, by the clock, all of one size."""
-        sums = list(box.sums.items())[0 if self._in_steps else -1 :]
+        sums = list(box.sums.items())[0 if self.in_steps else -1 :]
         mapped = self.is_mapped(box.gradient)
         blocks = {clock: [text.gist(x)] if mapped else self.lines(x) for clock, x in sums}
         height, width = max(map(len, blocks.values())), max(len(b[0]) for b in blocks.values())
@@ -118,20 +120,15 @@ class Labels:
             sums = self.gradient_lines(box)
             blank = [" " * len(line) for line in sums[max(sums)]]
             lines = next((sums[at] for at in reversed(sums) if at <= clock), blank)
-            count = f"({box.uses:,} uses)" if self._in_steps else f"(sum of {box.uses:,})"
+            count = f"({box.uses:,} uses)" if self.in_steps else f"(sum of {box.uses:,})"
             title = "sparse" if isinstance(box.gradient, IndexedSlices) else count * (box.uses > 1)
             done = max(sums) <= clock
             numbers = self._numbers("grad", title, lines, box.gradient, done)
             if len(box.repeats) > 1:
                 picked = box.repeats[:: math.ceil(len(box.repeats) / 24)]
                 shades = [shading.shade(done and text.norm(x.gradient)) for x in picked]
-                numbers += [
-                    row(
-                        font(f"over {len(box.repeats):,} repeats", style.MUTED, 11),
-                        attributes=_WIDE,
-                    ),
-                    _cells([shades]),
-                ]
+                over = font(f"over {len(box.repeats):,} repeats", style.MUTED, 11)
+                numbers += [row(over, attributes=_WIDE), _cells([shades])]
             rows.append(self._band(numbers, self._tint(done and self.norms[box]), f"{name}_grad"))
         for number, (title, leaves) in enumerate(weights(box)):
             norm = math.hypot(*[text.norm(w.gradient) for w in leaves if w.gradient is not None])
@@ -146,7 +143,7 @@ class Labels:
         return shading.shade(norm) if self.shaded and norm is not False else style.GRADIENT_TINT
 
     def _band(self, rows: list[str], colour: str, name: str, padding: int = 3) -> str:
-        named = f' ID="{name}" TOOLTIP=" "' * self._in_steps  # or Graphviz leaves the id out
+        named = f' ID="{name}" TOOLTIP=" "' * self.in_steps  # or Graphviz leaves the id out
         return row(table(rows), attributes=f'BGCOLOR="{colour}" CELLPADDING="{padding}"{named}')
 
     def _numbers(self, title: str, aside: str, lines: list[str], x: Any, known: bool) -> list[str]:

@@ -9,11 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from minigrad.core.reverse import Plan
-from minigrad.core.scope import Pairs
 from minigrad.errors import seeing as mistakes
 from minigrad.ops.unread import is_dropped
 from minigrad.viz import style, text
-from minigrad.viz.explaining import bare
 
 if TYPE_CHECKING:
     from minigrad.viz.charts import Chart
@@ -54,14 +52,12 @@ class Layers:
         self.samples: dict[int, list[dict[str, float]]] = {}  # by pass, each panel's numbers
         self._passes, self._stride = 0, 1
 
-    def add(self, plan: Plan | None, pairs: Pairs, names: Mapping[Any, str]) -> None:
+    def add(self, plan: Plan | None, gradients: Mapping[str, Any]) -> None:
         number, self._passes = self._passes, self._passes + 1
         if number % self._stride:
             return
-        given = {w: gradient for w, gradient in pairs if gradient is not None}
-        weights = [w for w in names if w in given and w.ndim > 1] or [
-            w for w in names if w in given
-        ]
+        matrices = {name: x for name, x in gradients.items() if x.ndim > 1}
+        slopes = {name: _size(x) for name, x in (matrices or gradients).items()}
         sizes, dead = {}, {}
         for place, (kind, y) in enumerate(_activations(plan) if plan else (), 1):
             if y.size and not is_dropped(y):
@@ -69,7 +65,7 @@ class Layers:
                 units = np.moveaxis(_FLAT[kind](np.atleast_1d(y)), 1 if y.ndim == 4 else -1, 0)
                 sizes[name := f"{kind} {place}"] = _size(y)
                 dead[name] = 100 * float(units.reshape(len(units), -1).all(1).mean())
-        self.samples[number + 1] = [{names[w]: _size(bare(given[w])) for w in weights}, sizes, dead]
+        self.samples[number + 1] = [slopes, sizes, dead]
         if len(self.samples) > _MOST_SAMPLES:
             self.samples, self._stride = dict(list(self.samples.items())[::2]), 2 * self._stride
 
@@ -104,5 +100,5 @@ class Layers:
             names = [str(line.get_label()).replace("$", r"\$") for line in lines]
             below: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.14)}
             axes.legend(lines, names, ncols=2, frameon=False, columnspacing=1, **below)
-        figure.description = "\n".join(text.table(rows))
+        figure.description = text.table(rows)
         return figure

@@ -3,17 +3,19 @@
 import ast
 import os
 import textwrap
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from html import escape
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
 
 from minigrad.engine.tensor import Tensor
-from minigrad.viz import log, text
-from minigrad.viz.log import RETURNS, UPDATES, Change, Event, Log, Part
-from minigrad.viz.page import Page, section, tag
+from minigrad.viz import text
+from minigrad.viz.log import RETURNS, UPDATES, WHOLE, Change, Event, Part
+from minigrad.viz.page import Page, filled, tag
+from minigrad.viz.recording import Recorder
 
 _FIRST, _LAST, _MOST_WEIGHTS, _MOST_LINES = 60, 20, 8, 24
 _TITLES = {
@@ -35,29 +37,19 @@ _KEY = {
 def _excerpt(lines: list[str], wanted: set[int]) -> list[int]:
     """The numbers of the lines to show: the loop or function around each event, if it is short."""
     try:
-        nodes = list(ast.walk(ast.parse("".join(lines))))  # outermost first
+        nodes: list[Any] = list(ast.walk(ast.parse("".join(lines))))  # outermost first
     except SyntaxError:
         nodes = []
-    shown: set[int] = set()
-    for line in wanted:
-        blocks = [
-            range(node.lineno, (node.end_lineno or 0) + 1)
-            for kinds in (ast.For | ast.While, ast.With | ast.FunctionDef, ast.stmt)
-            for node in nodes
-            if isinstance(node, kinds) and isinstance(node, ast.stmt)
-        ]
-        shown.update(next((x for x in blocks if line in x and len(x) <= _MOST_LINES), [line]))
-    return sorted(shown)
+    kinds: Any = ast.For | ast.While, ast.With | ast.FunctionDef, ast.stmt
+    blocks = [range(x.lineno, x.end_lineno + 1) for k in kinds for x in nodes if isinstance(x, k)]
+    short = [block for block in blocks if len(block) <= _MOST_LINES]
+    return sorted({n for line in wanted for n in next((x for x in short if line in x), [line])})
 
 
 def _bin(title: str, parts: Sequence[Part], looks: Sequence[str], room: int, classes: str) -> str:
-    plates = [
-        tag("li", tag("b", text.brief(x.numbers)) + tag("small", about), look)
-        for x, look in zip(parts, looks)
-        for about in [f"{x.rows} · {x.source}".removeprefix(" · ")]
-    ]
-    pile = tag("ol", "".join(plates), style=f"--plates: {room}")
-    return tag("div", tag("h4", title) + pile, classes)
+    plates = [tag("b", text.brief(x.numbers)) + tag("small", x.source) for x in parts]
+    items = "".join(tag("li", plate, look) for plate, look in zip(plates, looks))
+    return tag("div", tag("h4", title) + tag("ol", items, style=f"--plates: {room}"), classes)
 
 
 def _bins(changes: Sequence[Change], event: Event | None, w: Tensor, is_now: bool) -> str:
@@ -86,7 +78,7 @@ def _fact(name: str, numbers: Any, look: str = "") -> str:
 class _Side:
     """One loop on the page."""
 
-    def __init__(self, history: Log, asked: Sequence[Tensor], number: int) -> None:
+    def __init__(self, history: Recorder, asked: Sequence[Tensor], number: int) -> None:
         self.history, self.number, every = history, number, history.chosen(asked)
         self.weights = every if asked else every[:_MOST_WEIGHTS]
         events = [event for event in history.events if event.changes.keys() & self.weights]
@@ -99,16 +91,21 @@ class _Side:
             more = text.counted(len(every) - len(self.weights), "more weight")
             self.notes.append(f"Not shown: {more}. Choose with h.page(w1, w2).")
         self.changes = {w: [e.changes[w] for e in events if w in e.changes] for w in self.weights}
-        self._latest: dict[Tensor, Event] = {}
-        self._last_number = 0
+        self._past: list[Event] = []
+        self.paths = [self._path(w) for w in self.weights]
 
-    def rounds(self) -> list[list[Event]]:
-        """Its events, cut after each update."""
-        rounds: list[list[Event]] = [[]]
-        for event in self.events:
-            rounds[-1].append(event)
-            rounds += [[]] * (event.kind in UPDATES)
-        return rounds
+    def _path(self, w: Tensor) -> list[Part]:
+        """The weight at first, and after each update until events are left out."""
+        early = [e.changes[w] for e in self.events[:_FIRST] if e.kind in UPDATES and w in e.changes]
+        first = [change.before for change in self.changes[w] if change.before][:1]
+        return first + [change.after for change in early if change.after]
+
+    def timed(self) -> dict[tuple[int, int], Event]:
+        """Its events, by the updates before each and how long until the next, to pair two loops."""
+        ends = [i for i, event in enumerate(self.events) if event.kind in UPDATES]
+        turns = [bisect_left(ends, i) for i in range(len(self.events))]
+        ends.append(len(self.events))
+        return {(n, i - ends[n]): self.events[i] for i, n in enumerate(turns)}
 
     def _line_id(self, line: tuple[str, int]) -> str:
         return f"line-{self.number}-{list(self.history.sources).index(line[0])}-{line[1]}"
@@ -134,7 +131,8 @@ class _Side:
         changes = [event.changes[w] for w in self.weights if w in event.changes]
         piles = [change.pile for change in changes]
         if len(self.events) > _FIRST and event is self.events[_FIRST] and self._is_cut:
-            yield f"Left out: {event.number - self._last_number - 1:,} events before this one.", ""
+            skipped = event.number - self.events[_FIRST - 1].number - 1
+            yield f"Left out: {skipped:,} events before this one.", ""
         if any(change.stale for change in changes):
             yield "Stale: the red part is used again. Is zero_grad() missing?", "stale"
         elif any(x.from_grad and part.used for x in changes for part in x.pile):
@@ -148,25 +146,24 @@ class _Side:
         if event.remark:
             yield event.remark, ""
 
-    def scene(self, event: Event | None, spans: Sequence[tuple[float, float]]) -> tuple[str, str]:
+    def scene(self, event: Event | None, peers: Sequence[list[Part]]) -> tuple[str, str]:
         """This loop at its next event, or as it stands while the other has one, and its mark."""
         heading, notes, line = tag("h2", "(waits for the other loop)", "idle"), [], ""
         if event:
             heading = tag("h2", f"{tag('span', event.kind, 'phase')} {_TITLES[event.kind]}")
             notes, line = list(self._call_outs(event)), self._line_id(event.line)
-            self._latest |= dict.fromkeys(event.changes, event)
-            self._last_number = event.number
+            self._past.append(event)
         said = "".join(tag("p", escape(note), f"note {mark}") for note, mark in notes)
-        cards = "".join(self._card(w, event, span) for w, span in zip(self.weights, spans))
+        cards = "".join(self._card(event, *x) for x in zip(self.weights, self.paths, peers))
         header = tag("header", heading + said, data_label=self.history.label)
         scene = tag("div", header + cards, "side", data_line=line)
         return scene, max([mark for _, mark in notes], default="")
 
-    def _card(self, w: Tensor, now: Event | None, span: tuple[float, float]) -> str:
-        latest = self._latest.get(w)
+    def _card(self, now: Event | None, w: Tensor, path: list[Part], peers: list[Part]) -> str:
+        latest = next((e for e in reversed(self._past) if w in e.changes), None)
         cells = _bins(self.changes[w], latest, w, latest is now)
         updates = [e for e in self.history.events if e.kind in UPDATES and w in e.changes]
-        done = [e for e in updates if e.number <= self._last_number]
+        done = [e for e in updates if self._past and e.number <= self._past[-1].number]
         facts, moved = "", ""
         if done and done[-1] is now:
             change = now.changes[w]
@@ -179,72 +176,45 @@ class _Side:
             facts += "".join(_fact(*x) for x in last.changes[w].moments.items() if done)
             name = tag("h4", escape(last.optimizer or "your update"))
             cells += tag("div", name + facts, "optimizer" + " busy" * bool(moved))
-        if first := next((x.before for x in self.changes[w] if x.before), None):
-            value = (latest and latest.changes[w].after) or first
-            early = [e for e in updates if e.number <= self.events[:_FIRST][-1].number]
-            path = [first, *[e.changes[w].after or first for e in done]]
-            trail = _trail([x.element for x in path], len(early), span) * (len(done) <= len(early))
+        if path:
+            value = (latest and latest.changes[w].after) or path[0]
+            trail = _trail(path, len(done), peers) if 1 < len(path) > len(done) else ""
             cells += tag("div", _fact("value", value.numbers, "weight") + moved + trail)
         name, about = self.history.names[w], ""
-        if not log.is_whole(w):
+        if w.size > WHOLE:
             name, about = self.history.name_of_element(w), f"one element of {text.shape(w)}"
         return tag("article", tag("h3", f"{escape(name)} {tag('small', about)}") + cells)
 
-    def values(self, position: int) -> list[float]:
-        weights = self.weights[position : position + 1]
-        changes = [change for w in weights for change in self.changes[w][:_FIRST]]
-        return [x.element for change in changes for x in (change.before, change.after) if x]
 
-
-def _trail(values: Sequence[float], steps: int, span: tuple[float, float]) -> str:
-    """A small plot of a weight after each update so far."""
-    low, size = span[0], span[1] - span[0] or 1
-    points = [(100 * i / max(steps, 1), 26 - 24 * (y - low) / size) for i, y in enumerate(values)]
-    line = " ".join(f"{x:.0f},{y:.1f}" for x, y in points if np.isfinite(y))
-    return tag("svg", tag("polyline", "", points=line), viewBox="-3 -1 106 30") * bool(steps)
-
-
-def _in_step(sides: Sequence[_Side]) -> Iterator[Sequence[Event | None]]:
-    """The loops' events, paired so that their updates come together."""
-    for rounds in zip_longest(*[side.rounds() for side in sides], fillvalue=[]):
-        size = max(map(len, rounds))
-        padded = [
-            [None] * (size - len(x)) + x if x and x[-1].kind in UPDATES else x for x in rounds
-        ]
-        yield from zip_longest(*padded)
+def _trail(path: list[Part], updates: int, peers: list[Part]) -> str:
+    """A small plot of a weight after each update so far, on a scale that has room for its peers."""
+    finite = [x.element for x in peers if np.isfinite(x.element)] or [0]
+    ys = [26 - 24 * (x.element - min(finite)) / (np.ptp(finite) or 1) for x in path[: updates + 1]]
+    points = [f"{100 * i / len(path[1:]):.0f},{y:.1f}" for i, y in enumerate(ys) if np.isfinite(y)]
+    return tag("svg", tag("polyline", "", points=" ".join(points)), viewBox="-3 -1 106 30")
 
 
 class LoopPage(Page):
     """What a history's `page` returns. It shows itself in a notebook, and prints as its tables."""
 
-    def __init__(self, histories: Sequence[Log], asked: Sequence[Tensor], tables: str) -> None:
-        self._histories, self._asked, self._tables = histories, asked, tables
+    def __init__(self, histories: Sequence[Recorder], tables: str, asked: Sequence[Tensor]) -> None:
+        self._histories, self._tables, self._asked = histories, tables, asked
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return self._tables
 
+    @np.errstate(all="ignore")
     def html(self) -> str:
         """The whole page. It needs no network and no other file."""
         sides = [_Side(history, self._asked, n) for n, history in enumerate(self._histories)]
-        spans = []  # loops side by side are plotted on one scale
-        for position in range(max(len(side.weights) for side in sides)):
-            values = [y for side in sides for y in side.values(position) if np.isfinite(y)]
-            spans.append((min(values, default=0), max(values, default=0)))
-        sections = []
-        for events in _in_step(sides):
-            with np.errstate(all="ignore"):
-                scenes, marks = zip(*[side.scene(e, spans) for side, e in zip(sides, events)])
-            sections.append(section("".join(scenes), "backward", mark=max(marks)))
-        listings = "".join(side.listing() for side in sides)
-        return self._filled(
-            "loop",
-            "A training loop",
-            tag("div", listings, "pair" * (len(sides) > 1), id="code"),
-            sections,
-            {look: says for look, says in _KEY.items() if f'class="{look}"' in "".join(sections)},
-            [
-                f"{side.history.label}: ".removeprefix(": ") + note
-                for side in sides
-                for note in side.notes
-            ],
-        )
+        paths = zip_longest(*[side.paths for side in sides], fillvalue=[])
+        peers = [list(chain(*pair)) for pair in paths]  # loops side by side share one scale
+        steps, timed = "", [side.timed() for side in sides]
+        for time in sorted(set().union(*timed)):
+            scenes, marks = zip(*[side.scene(x.get(time), peers) for side, x in zip(sides, timed)])
+            steps += tag("section", "".join(scenes), data_phase="backward", data_mark=max(marks))
+        key = {look: says for look, says in _KEY.items() if f'class="{look}"' in steps}
+        notes = [f"{x.history.label}: {note}".removeprefix(": ") for x in sides for note in x.notes]
+        code = "".join(side.listing() for side in sides)
+        stage = tag("div", code, "pair" * (len(sides) > 1), id="code")
+        return filled("loop", "A training loop", stage, steps, key, notes)

@@ -1,15 +1,13 @@
 """What the caller calls each tensor, read from their variables so that nothing needs a label."""
 
 import sys
-from collections import Counter, deque
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from itertools import count, islice
 from typing import Any
 
 import numpy as np
 
-from minigrad.core.tensor import Node, Record
-from minigrad.engine.sparse import IndexedSlices
+from minigrad.core.tensor import Record
 from minigrad.engine.storage import peek
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import frames
@@ -42,6 +40,24 @@ def _members(name: str, thing: Any) -> list[tuple[str, Any]]:
     return []
 
 
+def _search(variables: list[tuple[str, Any]]) -> dict[int, tuple[str, Any]]:
+    """By id, each thing that the variables lead to, with its best name."""
+    waiting, found = variables.copy(), dict[int, tuple[str, Any]]()
+    for name, thing in waiting:  # which grows as we go
+        if id(thing) not in found:
+            found[id(thing)] = name, thing
+            waiting += _members(name, thing) if len(waiting) < _MOST_LOOKS else []
+    for name, items in variables:  # after `for p in params`, `p` is not the last one's name
+        leaves = type(items) is list and all(isinstance(x, Tensor) and not x._record for x in items)
+        others = [found.get(id(x), ("",))[0] for x in items[:-1]] if leaves else []
+        if others and not any(map(str.isidentifier, others)):
+            found[id(items[-1])] = f"{name}[{len(others)}]", items[-1]
+    for name, module in reversed(list(found.values())):
+        if issubclass(type(module), Module):
+            found |= {id(part): (f"{name}.{path}", part) for path, part in module._walk()}
+    return found
+
+
 class Names:
     """The names in the caller's code at one moment.
 
@@ -50,67 +66,24 @@ class Names:
     """
 
     def __init__(self) -> None:
-        self._found: dict[Node, tuple[str, Tensor]] = {}
-        self._arrays: dict[int, tuple[str, Any]] = {}
-        self._modules: dict[int, str] = {}
-        self._taken: Counter[str] = Counter()
-        self._counters: dict[str, Iterator[int]] = {}
         variables = [
             (name, thing)
             for name, thing in frames.users_variables()
             if not name.startswith(("_", "@", ".")) and name not in _NOTEBOOK_OWN
         ]
-        self._in_code = {name for name, _ in variables}
-        self._search(variables)
+        self._found, self._in_code = _search(variables), dict(variables)
+        self._taken, self._counters = Counter[str](), defaultdict[str, Any](lambda: count(1))
+        tensors = [x for _, x in reversed(self._found.values()) if issubclass(type(x), Tensor)]
+        self.tensors = {x._node: x for x in tensors}  # those that the caller still holds
+        self._arrays = {key: x for key, (_, x) in self._found.items() if type(x) is np.ndarray}
         # Asking a sparse gradient for its value would build the whole table.
-        dense = [x for _, x in self._found.values() if not isinstance(x, IndexedSlices)]
-        self._values = {id(peek(tensor)): tensor._node for tensor in reversed(dense)}
+        self._values = {id(peek(x)): x for x in tensors if not x.is_sparse}
 
-    def _search(self, variables: list[tuple[str, Any]]) -> None:
-        waiting, seen = deque(variables), set()
-        in_modules: dict[Node, tuple[str, Tensor]] = {}
-        for _ in range(_MOST_LOOKS):
-            if not waiting:
-                break
-            name, thing = waiting.popleft()
-            if id(thing) in seen:
-                continue
-            seen.add(id(thing))
-            if issubclass(type(thing), Tensor):
-                self._found.setdefault(thing._node, (name, thing))
-            elif type(thing) is np.ndarray:
-                self._arrays[id(thing)] = name, thing
-            elif len(waiting) < _MOST_LOOKS:
-                if issubclass(type(thing), Module):
-                    self._modules.setdefault(id(thing), name)
-                    for path, part in thing._walk():
-                        if isinstance(part, Tensor):
-                            in_modules.setdefault(part, (f"{name}.{path}", part))
-                        elif "." not in self._modules.get(id(part), ""):
-                            self._modules[id(part)] = f"{name}.{path}"
-                waiting += _members(name, thing)
-        for name, thing in variables:
-            if type(thing) is list and self._left_by_a_loop(thing):
-                self._found[thing[-1]] = f"{name}[{len(thing) - 1}]", thing[-1]
-        self._found |= in_modules
-
-    def _left_by_a_loop(self, items: list[Any]) -> bool:
-        """After `for p in params`, the last one is `p` too, but that is not its name."""
-        if len(items) < 2 or not all(isinstance(x, Tensor) and not x._record for x in items):
-            return False
-        return not any(self._found.get(x, ("",))[0].isidentifier() for x in items[:-1])
-
-    def tensor(self, node: Any) -> Tensor | None:
-        """The caller's tensor for a node, if they still hold one."""
-        if not isinstance(node, Record):
-            return node if isinstance(node, Tensor) else None
-        return self._found[node][1] if node in self._found else None
-
-    def of(self, node: Node) -> str | None:
-        tensor = self.tensor(node)
-        if tensor is not None and (name := given_name(tensor)):
-            return printable(name)
-        return printable(self._found[node][0]) if node in self._found else None
+    def of(self, thing: Any) -> str | None:
+        """The name of a tensor, of a record's result, or of a module."""
+        thing = self.tensors.get(thing, thing) if isinstance(thing, Record) else thing
+        name = isinstance(thing, Tensor) and given_name(thing)
+        return printable(name or self._found.get(id(thing), ("",))[0]) or None
 
     def of_constant(self, value: Any, record: Record) -> str | None:
         """A record keeps only a constant's value, and of a NumPy array only a copy."""
@@ -118,25 +91,17 @@ class Names:
             return self.of(self._values[id(value)])
         if type(value) is not np.ndarray or is_dropped(value):
             return None
-        arrays = [
-            self._arrays[key]
-            for x in getattr(record, "lent", ())
-            if (key := id(x())) in self._arrays
-        ]
+        arrays = [x() for x in getattr(record, "lent", ()) if id(x()) in self._arrays]
         # A layer may have converted it. Equal numbers name it only if they cannot be chance.
         if not arrays and value.size >= 16 and np.unique(value.flat[:256]).size >= 8:
-            arrays = [(name, x) for name, x in self._arrays.values() if x.dtype.kind in "biuf"]
-        names = [name for name, array in arrays if np.array_equal(array, value)]
-        return printable(names[0]) if len(names) == 1 else None
-
-    def of_module(self, module: Any) -> str:
-        return printable(self._modules.get(id(module)) or type(module).__name__)
+            arrays = [x for x in self._arrays.values() if x.dtype.kind in "biuf"]
+        equal = [array for array in arrays if np.array_equal(array, value)]
+        return self.of(equal[0]) if len(equal) == 1 else None
 
     def unique(self, name: str | None, stem: str) -> str:
         """`name`, primed if it is in use already. Without one, the next of `t1`, `t2`, ..."""
-        if name is None:
-            numbers = self._counters.setdefault(stem, count(1))
-            name = next(f"{stem}{n}" for n in numbers if f"{stem}{n}" not in self._in_code)
+        numbered = (f"{stem}{n}" for n in self._counters[stem])
+        name = name or next(x for x in numbered if x not in self._in_code)
         while earlier := self._taken[name]:
             self._taken[name] += 1
             name += "′" * earlier if earlier < 3 else f"′{earlier}"

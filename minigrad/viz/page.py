@@ -1,12 +1,12 @@
 """What the replay's page and the loop's page share. Their fixed parts are in `web/`."""
 
-from collections.abc import Mapping, Sequence
 from html import escape
 from importlib.resources import files
 from pathlib import Path
 from string import Template
+from typing import Any
 
-from minigrad.viz import style, text
+from minigrad.viz import style
 from minigrad.viz.picture import FilePath, kind_of, write
 
 _MOST_LINES_OF_TEXT = 300
@@ -19,42 +19,31 @@ def tag(name: str, markup: str, classes: str = "", **attributes: object) -> str:
     return f"<{name}{''.join(written)}>{markup}</{name}>"
 
 
-def section(markup: str, phase: str, mark: str = "") -> str:
-    """One step. A `mark` shows on the slider."""
-    return tag("section", markup, data_phase=phase, data_mark=mark)
+def web(*names: str) -> str:
+    return "".join((files("minigrad.viz") / "web" / name).read_text("utf-8") for name in names)
 
 
-class Page(text.Printed):
+def filled(kind: str, title: str, stage: str, steps: str, key: Any, notes: list[str]) -> str:
+    """A whole page, with a <section> for each step, and in `key` the meaning of each CSS class."""
+    colours = {name: x for name, x in vars(style).items() if name.isupper()}
+    return Template(web("page.html")).substitute(
+        title=escape(title),
+        colours="".join(f"--{k.lower().replace('_', '-')}: {x};" for k, x in colours.items()),
+        css=web("page.css", f"{kind}.css"),
+        script=web("page.js", f"{kind}.js"),
+        stage=stage,
+        sections=steps,
+        key="".join(tag("span", tag("i", "", look) + says) for look, says in key.items()),
+        notes="".join(tag("p", escape(note)) for note in notes),
+    )
+
+
+class Page:
     """Steps to go through, in a file or in a notebook."""
 
     def html(self) -> str:
         """The whole page. It needs no network and no other file."""
         raise NotImplementedError
-
-    @staticmethod
-    def _filled(
-        kind: str,
-        title: str,
-        stage: str,
-        sections: Sequence[str],
-        key: Mapping[str, str],
-        notes: Sequence[str],
-    ) -> str:
-        def read(*names: str) -> str:
-            return "".join((files("minigrad.viz") / "web" / x).read_text("utf-8") for x in names)
-
-        colours = {name: x for name, x in vars(style).items() if name.isupper()}
-        samples = [tag("span", tag("i", "", look) + says) for look, says in key.items()]
-        return Template(read("page.html")).substitute(
-            title=escape(title),
-            colours="".join(f"--{k.lower().replace('_', '-')}: {x};" for k, x in colours.items()),
-            css=read("page.css", f"{kind}.css"),
-            script=read("page.js", f"{kind}.js"),
-            stage=stage,
-            sections="\n".join(sections),
-            key="".join(samples),
-            notes="".join(tag("p", escape(note)) for note in notes),
-        )
 
     def save(self, path: FilePath) -> Path:
         """Write the page (.html) or the text (.txt), and return its path."""

@@ -64,17 +64,16 @@ def _chart(loss: Callable[[Any], Any], ways: Mapping[str, Any], start: Any, step
     axes.contour(xs, ys, heights, np.unique(levels), colors=style.FAINT, linewidths=1)
     colours = cycle([style.BLUE, style.ORANGE, "#009e73", "#cc79a7", style.INK])
     for (name, path), colour, mark in zip(paths.items(), colours, cycle("os^Dv*")):
-        rows.append(
-            [name, str(len(path) - 1), text.brief(path[-1]), text.number(height(*path[-1]), 3)]
-        )
-        label = f" {name}: loss {rows[-1][-1]}".replace("$", r"\$")
+        last = text.number(height(*path[-1]), 3)
+        rows.append([name, str(len(path) - 1), text.brief(path[-1]), last])
+        label = f" {name}: loss {last}".replace("$", r"\$")
         axes.plot(*path.T, f"{mark}-", c=colour, ms=3.5, lw=1.2, label=label)
     for first in {tuple(path[0]) for path in paths.values()}:
         axes.annotate("start", first, (0, 7), textcoords="offset points", ha="center")
     axes.set(xlim=xs[[0, -1]], ylim=ys[[0, -1]])
     plain(axes, "Paths over the contours of the loss")
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
-    figure.description = "\n".join(text.table(rows))
+    figure.description = text.table(rows)
     return figure
 
 

@@ -38,14 +38,12 @@ def _graphviz() -> Any:
     """Load it, and hide what Fontconfig says at first use about the system's own font files."""
     import pygraphviz
 
-    stderr = os.dup(2)
-    try:
-        with open(os.devnull, "wb") as nowhere:
+    with open(os.dup(2), "wb") as stderr, open(os.devnull, "wb") as nowhere:
+        try:
             os.dup2(nowhere.fileno(), 2)
             pygraphviz.AGraph(string="digraph { a }").draw(format="svg", prog="dot")
-    finally:
-        os.dup2(stderr, 2)
-        os.close(stderr)
+        finally:
+            os.dup2(stderr.fileno(), 2)
     return pygraphviz
 
 
@@ -70,47 +68,54 @@ def to_svg(dot: str, engine: str = "dot") -> str:
     return svg
 
 
-def for_a_cell(svg: str) -> str:
-    """An SVG that shrinks to the width of a notebook's cell."""
-    start, _, rest = svg[svg.index("<svg") :].partition(">")
-    # Jupyter shows it as an image, which takes the cell's width only if it has none of its own.
-    if float(re.findall(r'viewBox="\S+ \S+ (\S+)', start)[0]) > _CELL_WIDTH:
-        start = re.sub(r'\s(width|height)="[^"]*"', "", start)
-    return f'{start} style="max-width: 100%; height: auto">{rest}'
+class Image:
+    """Something that shows itself in a notebook, can be saved, and prints as its `description`."""
 
-
-class Picture:
-    """A graph that shows itself in a notebook and can be saved.
-
-    Attributes:
-        digraph: The `graphviz.Digraph`. Changes to it show in whatever is displayed or saved next.
-    """
-
-    KINDS = ("svg", "png", "pdf", "dot")
-
-    def __init__(self, digraph: Any, description: str) -> None:
-        self.digraph, self._description = digraph, description
+    KINDS: tuple[str, ...] = ("svg", "png", "pdf")
+    description = ""
 
     def _render(self, kind: str, dpi: int = _DPI) -> bytes:
-        if kind == "dot":
-            return str(self.digraph.source).encode()
-        if kind == "svg":
-            return to_svg(self.digraph.source, self.digraph.engine).encode()
-        graph = self.digraph.copy()
-        if kind == "png" and "dpi=" not in graph.source:
-            graph.graph_attr = {"dpi": str(dpi), "size": str(_MOST_PIXELS / dpi)} | graph.graph_attr
-        return _laid_out(graph.source, kind, graph.engine)
+        raise NotImplementedError
 
     def save(self, path: FilePath) -> Path:
-        """Write an .svg, .png, .pdf or .dot file, and return its path."""
+        """Write an .svg, .png or .pdf file, or a graph's .dot file, and return its path."""
         return write(path, self._render(kind_of(path, self.KINDS)))
 
     def _repr_svg_(self) -> str:
-        return for_a_cell(self._render("svg").decode())
+        """An SVG that shrinks to the width of the cell."""
+        svg = self._render("svg").decode()
+        start, _, rest = svg[svg.index("<svg") :].partition(">")
+        # Jupyter shows it as an image, which takes the cell's width only if it has none of its own.
+        if float(re.findall(r'viewBox="\S+ \S+ (\S+)', start)[0]) > _CELL_WIDTH:
+            start = re.sub(r'\s(width|height)="[^"]*"', "", start)
+        return f'{start} style="max-width: 100%; height: auto">{rest}'
 
     def _repr_png_(self) -> bytes:
         """What a notebook shows when it is not trusted."""
         return self._render("png", 96)
 
     def __repr__(self) -> str:
-        return self._description
+        return self.description
+
+    __str__ = __repr__
+
+
+class Picture(Image):
+    """A graph.
+
+    Attributes:
+        digraph: The `graphviz.Digraph`. Changes to it show in whatever is displayed or saved next.
+    """
+
+    KINDS = (*Image.KINDS, "dot")
+
+    def __init__(self, digraph: Any, description: str = "") -> None:
+        self.digraph, self.description = digraph, description
+
+    def _render(self, kind: str, dpi: int = _DPI) -> bytes:
+        graph = self.digraph.copy()
+        if kind in ("dot", "svg"):
+            return str(graph if kind == "dot" else to_svg(graph.source, graph.engine)).encode()
+        if kind == "png" and "dpi=" not in graph.source:
+            graph.graph_attr = {"dpi": str(dpi), "size": str(_MOST_PIXELS / dpi)} | graph.graph_attr
+        return _laid_out(graph.source, kind, graph.engine)

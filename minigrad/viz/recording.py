@@ -2,37 +2,59 @@
 
 import linecache
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any, Self
 
 import numpy as np
 
 from minigrad.core.scope import Pairs, listeners
+from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.storage import peek
 from minigrad.engine.tensor import Tensor
 from minigrad.errors import frames
 from minigrad.errors import seeing as mistakes
 from minigrad.guards import ledger, origins, sites
 from minigrad.viz import log, text
-from minigrad.viz.explaining import bare
 from minigrad.viz.layers import Layers
-from minigrad.viz.log import RETURNS, UPDATES, Change, Event, Log, Part, Reading, piled
+from minigrad.viz.log import RETURNS, UPDATES, Change, Event, Part, piled
 from minigrad.viz.names import Names
 
+_FIRST, _LAST = 1000, 100  # the events that are kept
 _LINES_IN_A_LOOP, _MOST_TENSORS = 4, 500
-_TOO_MANY = f"Only the first {_MOST_TENSORS} tensors were followed."
 
 
-class Recorder(Log):
+class Recorder:
     def __init__(self, label: str = "") -> None:
-        super().__init__(label)
+        self.label = text.printable(label, 80)
+        self.events: list[Event] = []
+        self.count = 0
+        self.names: dict[Tensor, str] = {}
+        self.places: dict[Tensor, tuple[int, ...]] = {}  # the element that is followed
+        self.sources: dict[str, list[str]] = {}  # the lines of each file, as they were then
+        self.notes: list[str] = []
         self._layers = Layers()
+
+    def name_of_element(self, tensor: Tensor) -> str:
+        place = self.places.get(tensor)
+        return self.names[tensor] + (str(list(place)) if place and tensor.size > 1 else "")
+
+    def chosen(self, asked: Sequence[Tensor]) -> list[Tensor]:
+        """Those asked for, or else all that have a gradient, the two styles taking turns."""
+        if known := [tensor for tensor in asked if tensor in self.names]:
+            return known
+        given = {(t, e.kind) for e in self.events for t, x in e.changes.items() if x.amount}
+        if not given:
+            raise mistakes.no_events()
+        summed = {tensor for tensor, kind in given if kind == "backward"}
+        others = {tensor for tensor, _ in given} - summed
+        styles = [[t for t in self.names if t in group] for group in (summed, others)]
+        return [t for pair in zip_longest(*styles) for t in pair if t is not None]
 
     def __enter__(self) -> Self:
         if self._hear in ledger.readers.get():
             raise mistakes.history_open()
-        self._piles: dict[Tensor, Sequence[Part]] = {}
-        self._returned: dict[Tensor, Sequence[Part]] = {}
-        self._before: dict[Tensor, Reading | None] = {}
+        self._piles: dict[Tensor, tuple[list[Part], list[Part]]] = {}  # in `.grad`, and returned
+        self._before: dict[Tensor, Part | None] = {}
         self._by: Any = None
         ledger.readers.set((*ledger.readers.get(), self._hear))
         listeners.insert(0, self._hear_first)
@@ -56,18 +78,18 @@ class Recorder(Log):
                 self._before[tensor] = log.read(peek(tensor), place)
 
     def _meet(self, pairs: Pairs) -> None:
-        new = [tensor for tensor, _ in pairs if tensor not in self.names and all(tensor.shape)]
+        new = [tensor for tensor, _ in pairs if tensor not in self.names and tensor.size]
         room = _MOST_TENSORS - len(self.names)
-        if len(new) > room and _TOO_MANY not in self.notes:
-            self.notes.append(_TOO_MANY)
+        if len(new) > room:
+            self.notes = [f"Only the first {_MOST_TENSORS} tensors were followed."]
         if new and room:
             found = Names()
             for tensor in sorted(new, key=lambda tensor: tensor._born)[:room]:
-                name = found.of(tensor._node) or f"w{len(self.names) + 1}"
-                if name in self.names.values():
-                    name += f" ({len(self.names) + 1})"
-                self.names[tensor] = name
+                number = len(self.names) + 1
+                name = found.of(tensor) or f"w{number}"
+                self.names[tensor] = f"{name} ({number})" if name in self.names.values() else name
 
+    @np.errstate(all="ignore")
     def _hear(self, kind: str, site: sites.Site, pairs: Pairs) -> None:
         by, self._by = self._by, None  # or it would keep a graph
         self._meet(pairs)
@@ -75,15 +97,12 @@ class Recorder(Log):
         if line[0] not in self.sources:
             linecache.checkcache(line[0])
             self.sources[line[0]] = linecache.getlines(line[0])
+        given = {tensor: amount for tensor, amount in pairs if tensor in self.names}
         if kind in ("backward", *RETURNS):
-            self._layers.add(by, pairs, self.names)
+            reached = [tensor for tensor in self.names if given.get(tensor) is not None]
+            self._layers.add(by, {self.names[w]: given[w]._snapshot(True) for w in reached})
         optimizer = by if kind in UPDATES else None
-        with np.errstate(all="ignore"):
-            changes = {
-                tensor: self._change(kind, f"line {line[1]}", tensor, amount, optimizer)
-                for tensor, amount in pairs
-                if tensor in self.names
-            }
+        changes = {w: self._change(kind, line[1], w, x, optimizer) for w, x in given.items()}
         # A loop over the parameters makes one event of each line, and not one for each parameter.
         for recent in self.events[: -1 - _LINES_IN_A_LOOP : -1]:
             if recent.changes.keys() & changes or recent.kind in ("backward", *RETURNS):
@@ -94,32 +113,26 @@ class Recorder(Log):
         self.count += 1
         about = _about(optimizer, kind) if optimizer else ("", "")
         self.events.append(Event(kind, sites.describe(site), changes, line, self.count, *about))
-        if len(self.events) > log.FIRST + log.LAST:
-            del self.events[log.FIRST]
+        del self.events[_FIRST:-_LAST]
 
-    def _change(self, kind: str, line: str, tensor: Tensor, given: Any, optimizer: Any) -> Change:
+    def _change(self, kind: str, line: int, tensor: Tensor, given: Any, optimizer: Any) -> Change:
         amount, held = self._read(tensor, given), self._read(tensor, tensor._grad)
-        if tensor not in self._piles:
-            self._piles[tensor] = _left_over(tensor, held, amount if kind == "backward" else None)
-        pile, returned = self._piles[tensor], self._returned.get(tensor, ())
-        part = amount and Part(amount.element, amount.numbers, line, amount.rows)
-        if part and kind == "backward":
-            pile = piled(pile, part)
-        elif part and kind == "grad assigned":
-            pile = [part]
-        elif part and kind == "grad edited":
-            element = part.element - sum([x.element for x in pile])
-            numbers = part.numbers - sum([x.numbers for x in pile])
-            pile = piled(pile, Part(element, numbers, f"edit, {line}"))
-        elif part and kind in RETURNS:
-            returned = piled(returned, part)
+        added = amount if kind == "backward" else None
+        pile, returned = self._piles.get(tensor) or (_left_over(tensor, held, added), [])
+        if amount:
+            rows = f"{text.touched(given)} · " if isinstance(given, IndexedSlices) else ""
+            part = amount._replace(source=f"{rows}line {line}")
+            if kind in RETURNS:
+                returned = piled(returned, part)
+            elif kind == "grad edited":
+                pile = piled(pile, part.less(pile, f"edit, line {line}"))
+            elif kind in ("backward", "grad assigned"):
+                pile = piled(pile if added else [], part)
         origin = origins.of(given)  # an update may be handed `.grad / 2`
         reworked = origin and origin.first and origin.owner() is tensor
         from_grad = bool(kind in UPDATES and held and (given is tensor._grad or reworked))
-        stale = from_grad and {x.used for x in pile} == {True, False}
-        kept = [x._replace(used=True) for x in pile] if from_grad else pile
-        self._piles[tensor] = kept if kind != "zero_grad" else ()
-        self._returned[tensor] = () if kind in (*UPDATES, "grad assigned") else returned
+        kept = [x._replace(used=x.used or from_grad) for x in pile if kind != "zero_grad"]
+        self._piles[tensor] = kept, [] if kind in (*UPDATES, "grad assigned") else returned
 
         place, moments = self.places.get(tensor), {}
         after = None if place is None else log.read(peek(tensor), place)
@@ -128,24 +141,24 @@ class Recorder(Log):
         for name, x in optimizer._states[optimizer._variables[tensor]].items() if optimizer else ():
             if isinstance(x, np.ndarray | np.floating | float) and np.shape(x) == tensor.shape:
                 moments[text.printable(name)] = log.read(np.asarray(x), place).numbers
-        return Change(amount, held, stale, from_grad, pile, returned, before, after, moments)
+        return Change(amount, held, from_grad, pile, returned, before, after, moments)
 
-    def _read(self, tensor: Tensor, given: Tensor | None) -> Reading | None:
+    def _read(self, tensor: Tensor, given: Tensor | None) -> Part | None:
         if given is None:
             return None
-        if tensor not in self.places and (largest := log.largest(bare(given))) is not None:
+        gradient = given._snapshot(True)
+        if tensor not in self.places and (largest := log.largest(gradient)) is not None:
             self.places[tensor] = largest
-        return log.read(bare(given), self.places.get(tensor), in_words=True)
+        return log.read(gradient, self.places.get(tensor))._replace(text=text.brief(gradient))
 
 
-def _left_over(tensor: Tensor, held: Reading | None, added: Reading | None) -> list[Part]:
+def _left_over(tensor: Tensor, held: Part | None, added: Part | None) -> list[Part]:
     """What was in `.grad` before the history began."""
     book = tensor._book
     if held is None or (added and np.array_equal(held.numbers, added.numbers, True)):
         return []
     used = bool(book and book.entries and book.entries[0][0] < book.used and added)
-    element, numbers = (added.element, added.numbers) if added else (0, 0)
-    return [Part(held.element - element, held.numbers - numbers, "from before", used=used)]
+    return [held.less([added] if added else [], "from before", used)]
 
 
 def _about(optimizer: Any, kind: str) -> tuple[str, str]:

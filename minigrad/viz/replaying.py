@@ -2,10 +2,9 @@
 
 import itertools
 import textwrap
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, overload
+from typing import Any
 
 from minigrad.engine.modes import no_grad
 from minigrad.engine.tape import GradientTape
@@ -19,6 +18,7 @@ from minigrad.viz.steps import Slide, Step, slides
 from minigrad.viz.trace import Trace
 
 _CAPTION_WIDTH = 132  # in letters
+_BLANK = "", style.INK
 
 
 def _caption(slide: Slide) -> list[tuple[str, str]]:
@@ -26,20 +26,18 @@ def _caption(slide: Slide) -> list[tuple[str, str]]:
     lines = [(f"{slide.phase.capitalize()}: {slide.title}", style.INK)]
     shelves: list[list[list[str]]] = [[]]
     for label, working in slide.blocks():
-        card = text.padded([label, *working])
-        card = text.padded(card, width=len(card[0]) + 4)
+        card = text.padded([f"{line}    " for line in [label, *working]])
         if shelves[-1] and sum(len(c[0]) for c in [*shelves[-1], card]) > _CAPTION_WIDTH + 4:
             shelves.append([])
         shelves[-1].append(card)
     for shelf in shelves:
-        labels, *_ = zip(*shelf)
-        lines.append(("".join(labels).rstrip(), style.MUTED))
+        lines.append(("".join(card[0] for card in shelf).rstrip(), style.MUTED))
         lines += [(line, style.INK) for line in text.beside([card[1:] for card in shelf])]
     notes = [line for note in slide.notes for line in textwrap.wrap(note, _CAPTION_WIDTH - 20)]
     return lines + [(line, style.GRADIENT) for line in notes]
 
 
-class Replay(Page, Sequence[Step]):
+class Replay(Page, list[Step]):
     """What `replay` returns: one `Step` for each contribution, in the order that they were made.
 
     It prints as text, and shows itself in a notebook as a page to step through.
@@ -54,19 +52,9 @@ class Replay(Page, Sequence[Step]):
             self._notes = [f"Folded: {count} have a step. The sums count them all.", *trace.notes]
         with no_grad():
             self._slides = list(slides(trace))
-        self._steps = [slide for slide in self._slides if isinstance(slide, Step)]
+        super().__init__(slide for slide in self._slides if isinstance(slide, Step))
 
-    @overload
-    def __getitem__(self, index: int) -> Step: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Step]: ...
-    def __getitem__(self, index: int | slice) -> Step | list[Step]:
-        return self._steps[index]
-
-    def __len__(self) -> int:
-        return len(self._steps)
-
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         seed, *_, end = [slide for slide in self._slides if slide.phase == "backward"]
         steps = [f"Step {i} of {len(self)}. {step}" for i, step in enumerate(self, 1)]
         return "\n\n".join([*self._notes, str(seed), *steps, str(end)])
@@ -81,12 +69,8 @@ class Replay(Page, Sequence[Step]):
         room = f'ALIGN="LEFT" WIDTH="{round(1.05 * style.MONO_LETTER * width)}" HEIGHT="20"'
         key, frames = self._layout.key() if self._layout.notes else [], []
         for slide, caption in zip(shown, captions):
-            blank = [("", style.INK)]
-            padded = blank + caption + blank * (height - len(caption))
-            rows = [
-                row(font(line, colour, style.MONO_SIZE, style.MONO, i == 1), attributes=room)
-                for i, (line, colour) in enumerate(padded)
-            ]
+            lines = enumerate([_BLANK, *caption, *[_BLANK] * (height - len(caption))])
+            rows = [row(font(*x, style.MONO_SIZE, style.MONO, i == 1), room) for i, x in lines]
             frames.append(Picture(self._layout.digraph(slide.moment, key + rows), str(slide)))
         return frames
 
@@ -106,7 +90,7 @@ class Replay(Page, Sequence[Step]):
 
     def html(self) -> str:
         """The whole page. It needs no network and no other file."""
-        return self._filled("replay", *walkthrough.parts(self._layout, self._slides, self._notes))
+        return walkthrough.html(self._layout, self._slides, self._notes)
 
 
 def replay(

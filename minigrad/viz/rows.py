@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextvars import Context
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,16 +15,18 @@ from minigrad.engine.variable import Variable
 from minigrad.errors import seeing as mistakes
 from minigrad.errors.values import bad_value
 from minigrad.ops.op import value
-from minigrad.optim import SGD, Adam
+from minigrad.optim import SGD, Adam, Optimizer
 from minigrad.viz import style, text
-from minigrad.viz.picture import FilePath
+from minigrad.viz.picture import Image
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from minigrad.viz.charts import Chart
 
 _MOST_ROWS, _MOST_STEPS = 16, 12
+_LOOKED_UP, _MOVED = {"color": style.AMBER}, {"color": style.BLUE}
+_COASTED = {"facecolor": style.VALUE_TINT, "edgecolor": style.BLUE, "linestyle": "--"}
+_KEY = {"looked up (times)": _LOOKED_UP, "moved (distance)": _MOVED}
+_KEY |= {"moved by momentum, though not looked up": _COASTED}
 
 
 def _sparse(given: Any) -> IndexedSlices:
@@ -37,24 +38,17 @@ def _sparse(given: Any) -> IndexedSlices:
     return gradient
 
 
-def _distances(gradients: Sequence[IndexedSlices], lr: float, warm: bool) -> dict[str, Any]:
-    """How far each real optimizer moves each row of a fresh table, as (row, step)."""
-    shape, distances = gradients[0].shape, {}
-    for name, optimizer in [
-        ("SGD", SGD(lr)), ("Adam", Adam(lr)), ("lazy Adam", Adam(lr, lazy=True))
-    ]:  # fmt: skip
-        table, moves = Variable(np.zeros(shape)), []
-        if warm:
-            optimizer.apply_gradients([(np.ones(shape), table)])
-        for gradient in gradients:
-            before = table.numpy()
+def _distances(optimizer: Optimizer, gradients: Sequence[IndexedSlices], warm: bool) -> Any:
+    """How far it moves each row of a fresh table, as (row, step)."""
+    table, tables = Variable(np.zeros(gradients[0].shape)), []
+    for gradient in [np.ones(table.shape) if warm else None, *gradients]:
+        if gradient is not None:
             optimizer.apply_gradients([(gradient, table)])
-            moves.append(np.linalg.norm((table.numpy() - before).reshape(shape[0], -1), axis=1))
-        distances[name] = np.stack(moves, axis=1)
-    return distances
+        tables.append(table.numpy().reshape(len(table), -1))
+    return np.linalg.norm(np.diff(tables, axis=0), axis=2).T
 
 
-class RowsPicture(text.Printed):
+class RowsPicture(Image):
     """What `draw_rows` returns. It shows itself in a notebook, and prints as a table.
 
     Attributes:
@@ -76,78 +70,51 @@ class RowsPicture(text.Printed):
         if len(touched) > len(rows):
             self.notes.append(f"The first {len(rows)} of {len(touched):,} touched rows are shown.")
 
-        small = []
+        small, counts = [], []
         for ids, slices in chunks:
             kept = np.isin(ids, rows)
             places = np.searchsorted(rows, ids[kept])
             small.append(IndexedSlices(value(slices)[kept], places, (len(self.labels), *rest)))
-        counts = [np.bincount(g._joined()[0], minlength=len(self.labels)) for g in small]
+            counts.append(np.bincount(places, minlength=len(self.labels)))
         self.lookups = np.stack(counts, axis=1)
+        optimizers = {"SGD": SGD(lr), "Adam": Adam(lr), "lazy Adam": Adam(lr, lazy=True)}
         # An empty context has no open tape or history to overhear these updates.
-        self.moved = Context().run(_distances, small, lr, warm)
+        self.moved = {k: Context().run(_distances, x, small, warm) for k, x in optimizers.items()}
 
-    def __str__(self) -> str:
-        rows = [["step", "rows", "looked up", *[f"{name} moves" for name in self.moved]]]
-        for step, counts in enumerate(self.lookups.T):
-            for row, label in enumerate(self.labels):
-                moves = [text.number(far[row, step], 3) for far in self.moved.values()]
-                looked_up = f"{counts[row]}×" if counts[row] else "-"
-                rows.append(["" if row else str(step + 1), label, looked_up, *moves])
-        return "\n".join(text.table(rows) + self.notes)
+        lines = [["step", "rows", "looked up", *[f"{name} moves" for name in self.moved]]]
+        for (step, row), count in np.ndenumerate(counts):
+            start = ["" if row else str(step + 1), self.labels[row], f"{count}×" if count else "-"]
+            lines.append(start + [text.number(far[row, step], 3) for far in self.moved.values()])
+        self.description = text.table(lines, *self.notes)
 
     @cached_property
     def figure(self) -> Chart:
         """The matplotlib `Figure`, to customise."""
-        from matplotlib.patches import Patch
-
         from minigrad.viz.charts import chart, plain
 
         rows, steps = self.lookups.shape
         figure = chart(1 + 4 * max(1.9, 0.62 * steps + 0.2), 1.5 + 0.36 * rows)
-        panels = figure.subplots(1, 4, sharey=True)
-        for axes, (name, amounts) in zip(panels, [("", self.lookups), *self.moved.items()]):
-            self._panel(axes, amounts, is_gradient=not name)
+        panels = {"": self.lookups} | self.moved
+        for axes, (name, amounts) in zip(figure.subplots(1, 4, sharey=True), panels.items()):
+            for (row, step), amount in np.ndenumerate(amounts):
+                look = (_MOVED if self.lookups[row, step] else _COASTED) if name else _LOOKED_UP
+                axes.bar(step, 0.84, 0.9, row - 0.42, **look if amount else {"color": style.SHADE})
+                if amount:
+                    label = text.number(amount, 2) if name else f"{amount}×"
+                    ink = style.PAPER if look is _MOVED else style.INK
+                    axes.text(step, row, label, ha="center", va="center", color=ink, fontsize=9.5)
+            axes.set_yticks(range(rows), self.labels)
+            axes.set_xticks(range(steps), [f"step {i + 1}" * (steps > 1) for i in range(steps)])
+            axes.set(xlim=(-0.5, steps - 0.5), ylim=(rows - 0.5, -0.5))
             plain(axes, f"{name} moves" if name else "Gradient touches")
-        key = [
-            Patch(color=style.AMBER, label="looked up (times)"),
-            Patch(color=style.BLUE, label="moved (distance)"),
-            Patch(facecolor=style.VALUE_TINT, edgecolor=style.BLUE, linestyle="--",
-                  label="moved by momentum, though not looked up"),
-        ]  # fmt: skip
-        figure.legend(
-            handles=key, loc="outside lower center", ncols=3, frameon=False, labelcolor=style.INK
-        )
+        figure.key(_KEY, 3)
         if self.notes:
             figure.suptitle(" ".join(self.notes), fontsize=10, color=style.MUTED)
+        figure.description = self.description
         return figure
 
-    def _panel(self, axes: Axes, amounts: Any, is_gradient: bool) -> None:
-        for (row, step), amount in np.ndenumerate(amounts):
-            look: dict[str, Any] = {"color": style.SHADE}
-            label, ink = text.number(amount, 2), style.INK
-            if amount and is_gradient:
-                look, label = {"color": style.AMBER}, f"{amount}×"
-            elif amount and self.lookups[row, step]:
-                look, ink = {"color": style.BLUE}, style.PAPER
-            elif amount:
-                look = {"color": style.VALUE_TINT, "edgecolor": style.BLUE, "linestyle": "--"}
-            axes.bar(step, 0.84, 0.9, row - 0.42, **look)
-            if amount:
-                axes.text(step, row, label, ha="center", va="center", color=ink, fontsize=9.5)
-        rows, steps = amounts.shape
-        axes.set_yticks(range(rows), self.labels)
-        axes.set_xticks(range(steps), [f"step {i + 1}" * (steps > 1) for i in range(steps)])
-        axes.set(xlim=(-0.5, steps - 0.5), ylim=(rows - 0.5, -0.5))
-
-    def save(self, path: FilePath) -> Path:
-        """Write an .svg, .png or .pdf file, and return its path."""
-        return self.figure.save(path)
-
-    def _repr_svg_(self) -> str:
-        return self.figure._repr_svg_()
-
-    def _repr_png_(self) -> bytes:
-        return self.figure._repr_png_()
+    def _render(self, kind: str, dpi: int = 192) -> bytes:
+        return self.figure._render(kind, dpi)
 
 
 def draw_rows(*gradients: Any, lr: float = 0.1, warm: bool | None = None) -> RowsPicture:

@@ -22,8 +22,7 @@ def _expression(rule: Any) -> ast.expr | None:
                 return body
         elif isinstance(node, ast.FunctionDef) and node.lineno == code.co_firstlineno:
             first = node.body[1 if ast.get_docstring(node) else 0]
-            if isinstance(first, ast.Return):
-                return first.value
+            return first.value if isinstance(first, ast.Return) else None
     return None
 
 

@@ -1,37 +1,28 @@
 """What each step of a replay says: its title, its lines of working, and what it calls out."""
 
-from __future__ import annotations
-
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from minigrad.core.sparse import GATHER
 from minigrad.engine.sparse import IndexedSlices
 from minigrad.engine.values import read_only
-from minigrad.ops.indexing import may_repeat
+from minigrad.ops.indexing import GETITEM, may_repeat
 from minigrad.viz import text
 from minigrad.viz.formulas import Formula, is_negative, rule_formula
-from minigrad.viz.graph import Box, Contribution, Moment
+from minigrad.viz.graph import Contribution, Moment
 from minigrad.viz.terms import Term
 from minigrad.viz.trace import Trace
 
-
-class Numbers(NamedTuple):
-    """A value in a line of working."""
-
-    value: Any
-    is_gradient: bool = True
-
-
-Line = tuple[str, Sequence[str | Numbers]]
-"""A label, and the text and numbers that follow it."""
+Line = tuple[str, list[Any]]
+"""A label, and its working: text, a `Term` for each value, and each gradient as it is."""
 
 
 @dataclass(repr=False, eq=False)
-class Slide(text.Printed):
+class Slide:
     """One screen of a replay."""
 
     phase: str  # "forward" or "backward"
@@ -44,15 +35,19 @@ class Slide(text.Printed):
         """Each label, with its working as plain text."""
         return [(label, text.beside(list(map(_as_block, pieces)))) for label, pieces in self.lines]
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         width = max(len(label) for label, _ in self.lines) + 2
         working = [text.beside([[label.ljust(width)], block]) for label, block in self.blocks()]
         body = [line for lines in working for line in lines] + [f"* {note}" for note in self.notes]
         return "\n    ".join([self.title, *body])
 
 
-def _as_block(piece: str | Numbers) -> list[str]:
-    return [piece] if isinstance(piece, str) else text.bracketed(piece.value)
+def _as_block(piece: Any) -> list[str]:
+    return [piece] if isinstance(piece, str) else text.bracketed(numbers_of(piece))
+
+
+def numbers_of(piece: Any) -> Any:
+    return np.asanyarray(piece._value) if isinstance(piece, Term) else piece
 
 
 class Step(Slide):
@@ -71,44 +66,27 @@ class Step(Slide):
 
     def __init__(self, trace: Trace, turn: Contribution) -> None:
         giver, receiver = turn.giver, turn.receiver
-        moment = Moment(turn.clock, giver, receiver)
         assert giver.op is not None
-        upstream, out = Term(turn.upstream, trace.slope(giver)), Term(giver.value, giver.name)
-        rule = rule_formula(giver.op, turn.position, upstream, out, giver.arguments)
+        upstream, out = Term(giver.gradient, trace.slope(giver)), Term(giver.value, giver.name)
+        rule = rule_formula(giver.op, turn.position, [upstream, out, *giver.arguments])
         self.op, self.output, self.input = giver.op.name, giver.name, receiver.name
-        self.upstream, self.formula = read_only(turn.upstream), str(rule)
+        self.upstream, self.formula = read_only(giver.gradient), str(rule)
         self.symbols = {symbol.name: read_only(symbol._value) for symbol in rule.symbols}
-        self.contribution, self.total = read_only(turn.amount), read_only(turn.total)
+        self.contribution, self.total = read_only(turn.amount), read_only(receiver.sums[turn.clock])
 
         stretched = _stretched(turn.local.shape, turn.amount.shape)
-        running: list[str | Numbers] = [f"{trace.slope(receiver)} = ", Numbers(turn.total)]
-        if turn.before is not None:
-            plus, equals = (" + (", ") = ") if is_negative(turn.amount) else (" + ", " = ")
-            running[1:1] = [Numbers(turn.before), plus, Numbers(turn.amount), equals]
+        undoing = [f"{stretched} of ", turn.local, " = "] if stretched else []
+        plus, equals = (" + (", ") = ") if is_negative(turn.amount) else (" + ", " = ")
+        adding = [] if turn.before is None else [turn.before, plus, turn.amount, equals]
         lines: list[Line] = [
-            ("upstream", [f"{upstream.name} = ", Numbers(turn.upstream)]),
+            ("upstream", [f"{upstream.name} = ", self.upstream]),
             ("local rule", [self.formula]),
-            ("with numbers", _with_numbers(rule, upstream)),
-            ("contribution", [Numbers(turn.amount)]),
-            ("running sum", running),
+            ("with numbers", [self.upstream if x is upstream else x for x in rule.pieces(True)]),
+            ("contribution", [*undoing, turn.amount]),
+            ("running sum", [f"{trace.slope(receiver)} = ", *adding, self.total]),
         ]
-        if stretched:
-            summed: list[str | Numbers] = [
-                f"{stretched} of ",
-                Numbers(turn.local),
-                " = ",
-                Numbers(turn.amount),
-            ]
-            lines[3] = "contribution", summed
-        title = f"{giver.name} = {giver.formula}: back to {receiver.name}"
-        super().__init__("backward", title, lines, moment, list(_notes(turn, rule)))
-
-
-def _with_numbers(formula: Formula, upstream: Term | None = None) -> list[str | Numbers]:
-    return [
-        piece if isinstance(piece, str) else Numbers(np.asanyarray(piece._value), piece is upstream)
-        for piece in formula.pieces(numbers=True)
-    ]
+        title, notes = f"{giver.title}: back to {receiver.name}", list(_notes(turn, rule))
+        super().__init__("backward", title, lines, Moment(turn.clock, giver, receiver), notes)
 
 
 def _stretched(given: tuple[int, ...], wanted: tuple[int, ...]) -> str:
@@ -135,59 +113,41 @@ def _notes(turn: Contribution, rule: Formula) -> Iterator[str]:
             f"Undoing a broadcast: {name} was stretched from shape {turn.amount.shape} to "
             f"{turn.local.shape}, so the gradients of its copies add."
         )
-    if repeats := _repeats(turn.giver):
-        yield f"Repeated {repeats}. The gradients of the repeats add."
+    if turn.giver.op in (GATHER, GETITEM) and may_repeat(turn.giver.arguments[1]):
+        yield from _repeats(*turn.giver.arguments[:2])
     if isinstance(turn.amount, IndexedSlices):
         yield "Sparse: only the rows that were looked up are stored. The others are zero."
-    elif (
-        rule.comes_to is not None and (np.isfinite(turn.local) & ~np.isfinite(rule.comes_to)).any()
-    ):
+    elif np.any(np.isfinite(turn.local) & ~np.isfinite(rule.comes_to)):
         yield "An element that where did not select contributes 0, whatever the rule gives there."
 
 
-def _repeats(box: Box) -> str:
-    """Which places a lookup read more than once."""
-    if box.op is None or box.op.name not in ("gather", "index"):
-        return ""
-    table, index = box.arguments[:2]
-    if not may_repeat(index):
-        return ""
+def _repeats(table: Term, index: tuple[Any, ...]) -> Iterator[str]:
+    """Which places a lookup read more than once, if any."""
     if len(index) == 1:
-        noun, places = "row", index[0] % max(len(table), 1)
+        noun, read = "row", index[0] % max(len(table), 1)
     else:
-        noun, places = "element", np.arange(table.size).reshape(table.shape)[index]
-    found, counts = np.unique(places, return_counts=True)
-    repeated = [
-        f"{noun} {place if noun == 'row' else list(map(int, np.unravel_index(place, table.shape)))}"
-        f" was read {count} times"
-        for place, count in zip(found[counts > 1][:4], counts[counts > 1])
-    ]
-    more = int((counts > 1).sum()) - len(repeated)
-    tail = f", and so were {more:,} more" if more else ""
-    return f"{noun}s: {', '.join(repeated)}{tail}" if repeated else ""
+        noun, read = "element", np.arange(table.size).reshape(table.shape)[index]
+    places, counts = np.unique(read, return_counts=True)
+    places = places if noun == "row" else np.transpose(np.unravel_index(places, table.shape))
+    repeated = [f"{noun} {x} was read {n} times" for x, n in zip(places.tolist(), counts) if n > 1]
+    if repeated:
+        yield f"Repeated {noun}s: {text.listed(repeated, 4)}. The gradients of the repeats add."
 
 
 def slides(trace: Trace) -> Iterator[Slide]:
     """The forward pass op by op, the seed, each contribution, and the gradients at the end."""
-    results = [box for box in trace.boxes if box.formula and box in trace.stepped]
-    for box in results:
-        assert box.formula is not None
-        lines: list[Line] = [
-            ("with numbers", _with_numbers(box.formula)),
-            ("value", [f"{box.name} = ", Numbers(box.value, False)]),
-        ]
-        yield Slide("forward", f"{box.name} = {box.formula}", lines, Moment(-1, box))
+    for box in trace.boxes:
+        if box.formula and box in trace.stepped:
+            value: Line = "value", [f"{box.name} = ", Term(box.value)]
+            working = "with numbers", box.formula.pieces(numbers=True)
+            yield Slide("forward", box.title, [working, value], Moment(-1, box))
 
     target = trace.target
-    seed: Line = "seed", [f"{trace.slope(target)} = ", Numbers(target.gradient)]
-    yield Slide("backward", f"Start from {target.name}", [seed], Moment(0, target))
+    seed: list[Line] = [("seed", [f"{trace.slope(target)} = ", target.gradient])]
+    yield Slide("backward", f"Start from {target.name}", seed, Moment(0, target))
     yield from (Step(trace, turn) for turn in trace.contributions)
 
     leaves = [box for box in trace.boxes if box.kind == "leaf" and box.gradient is not None]
-    ends: list[Line] = [
-        ("gradient", [f"{trace.slope(box)} = ", Numbers(box.gradient)]) for box in leaves[:6]
-    ]
+    ends = [("gradient", [f"{trace.slope(box)} = ", box.gradient]) for box in leaves[:6]] or seed
     notes = [f"The graph shows the other {len(leaves) - 6:,}."] * (len(leaves) > 6)
-    yield Slide(
-        "backward", "Done: every leaf has its gradient", ends or [seed], Moment(math.inf), notes
-    )
+    yield Slide("backward", "Done: every leaf has its gradient", ends, Moment(math.inf), notes)

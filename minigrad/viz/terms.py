@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -23,9 +24,7 @@ class Term(ArrayMethods):
 
     _stand_in = True
 
-    def __init__(
-        self, value: Any, name: str = "", op: Op | None = None, args: Sequence[Any] = ()
-    ) -> None:
+    def __init__(self, value: Any, name: str = "", op: Op | None = None, *args: Any) -> None:
         self._value, self.name, self.op, self.args = value, name, op, args
         # How many ops it takes to write out. A loop in a rule can make that astronomical.
         self.length: int = bool(op) + sum([arg.length for arg in args if isinstance(arg, Term)])
@@ -35,7 +34,7 @@ class Term(ArrayMethods):
         out = op.forward(*map(value, args))
         if not (op.rules or op.elementwise or op.name in ("zeros_like", "ones_like")):
             return Term(out)  # such an op hides its settings, so only its result can be shown
-        return Term(out, "", op, [_argument(arg) for arg in args])
+        return Term(out, "", op, *[_argument(arg) for arg in args])
 
     _view = _apply
 
@@ -48,27 +47,14 @@ class Term(ArrayMethods):
 
 def _argument(arg: Any) -> Any:
     """An array that the rule worked out on the side goes by the name that the rule gave it."""
-    if isinstance(arg, Term):
-        if not (arg.op or arg.name):
-            arg.name = _local_name(arg)
+    if not isinstance(arg, Recordable | np.ndarray | np.bool_):
         return arg
-    if isinstance(arg, Recordable | np.ndarray | np.bool_):
-        return Term(value(arg), _local_name(arg))
-    return arg
-
-
-def _local_name(thing: Any) -> str:
-    name = ""
-    for module, variables in frames.locals_up_to(follow.__code__):  # the outermost says the most
-        if module != __name__ and not module.startswith("minigrad.engine"):
-            name = next((key for key, x in variables.items() if x is thing), name)
-    return name
-
-
-def own_rule(op: Op, position: int) -> Any:
-    """The rule as its author wrote it, without the checks that `primitive` puts around it."""
-    rule = op.rules[position]
-    return getattr(rule, "__wrapped__", rule)
+    term = arg if isinstance(arg, Term) else Term(value(arg))
+    if not (term.op or term.name):
+        for module, variables in frames.locals_up_to(follow.__code__):  # the outermost says most
+            if module != __name__ and not module.startswith("minigrad.engine"):
+                term.name = next((key for key, x in variables.items() if x is arg), term.name)
+    return term
 
 
 @lru_cache(256)
@@ -82,10 +68,8 @@ def parameters(op: Op) -> list[str]:
     return [p.name for p in given[2:] if p.kind is p.POSITIONAL_OR_KEYWORD]
 
 
-def follow(op: Op, position: int, arguments: Sequence[Any]) -> Any:
-    """What the rule makes of `(upstream, out, *inputs)`, or None if it cannot be followed."""
-    try:
-        with np.errstate(all="ignore"):
-            return own_rule(op, position)(*arguments)
-    except Exception:  # a learner's rule may call anything, and that may refuse a stand-in
-        return None
+def follow(rule: Any, arguments: Sequence[Any]) -> Any:
+    """What a rule makes of `(upstream, out, *inputs)`, or None if it cannot be followed."""
+    # A learner's rule may call anything, and that may refuse a stand-in.
+    with np.errstate(all="ignore"), suppress(Exception):
+        return rule(*arguments)

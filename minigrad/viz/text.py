@@ -1,4 +1,4 @@
-"""Numbers as short text: small tensors in full, large ones in summary, sparse ones by row."""
+"""Numbers as short text: small tensors in full, large ones by their norm, sparse ones by row."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from minigrad.engine.sparse import IndexedSlices
-from minigrad.ops.op import value
 from minigrad.ops.unread import is_dropped
 
 MOST_ROWS, MOST_COLUMNS = 6, 6
@@ -28,10 +27,10 @@ def listed(items: Sequence[Any], most: int = 6) -> str:
     return ", ".join(map(str, items[:most])) + more
 
 
-def _is_short(x: Any) -> bool:
-    """Whether it has so few digits that someone may have typed it."""
+def _typed_digits(x: Any) -> int | None:
+    """The digits that show it exactly, if they are so few that someone may have typed it."""
     digits = 7 if np.result_type(x).itemsize > 4 else 5
-    return bool(type(x)(f"{x:.{digits}g}") == x)
+    return digits if type(x)(f"{x:.{digits}g}") == x else None
 
 
 def number(x: Any, digits: int | None = None) -> str:
@@ -40,11 +39,9 @@ def number(x: Any, digits: int | None = None) -> str:
         return str(x)
     if isinstance(x, int | np.integer) or (abs(x) < 1e6 and float(x).is_integer()):
         return str(int(x))
-    if digits is None and _is_short(x):
-        digits = 7 if np.result_type(x).itemsize > 4 else 5
-    elif digits is None:
-        most = min(10, np.finfo(np.result_type(x)).precision + 1)
-        digits = next((n for n in range(4, most) if not f"{abs(x):.{n}g}".isdigit()), 4)
+    most = min(10, np.finfo(np.result_type(x)).precision + 1)
+    enough = (n for n in range(4, most) if not f"{abs(x):.{n}g}".isdigit())
+    digits = digits or _typed_digits(x) or next(enough, 4)
     digits = max(digits, len(str(int(abs(x))))) if abs(x) < 1e6 else digits
     return f"{float(x):.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
 
@@ -55,7 +52,7 @@ def _cells(array: Any) -> list[str]:
     if array.dtype.kind != "f":
         return [str(int(x)) for x in flat]
     sizes = np.abs(flat[np.isfinite(flat) & (flat != 0)]).astype(float)
-    typed = all(map(_is_short, flat[np.isfinite(flat)]))
+    typed = all(map(_typed_digits, flat[np.isfinite(flat)]))
     if not (sizes.size and 0.01 <= sizes.max() < 1e5):
         return [number(x, None if typed else 3) for x in flat]
     most = 4 if typed else max(0, 2 - math.floor(math.log10(sizes.max())))
@@ -69,12 +66,9 @@ def _cells(array: Any) -> list[str]:
 
 
 def _grid(matrix: Any) -> list[str]:
-    cells, width = _cells(matrix), matrix.shape[1]
-    widths = [max(map(len, cells[column::width])) for column in range(width)]
-    return [
-        " ".join(map(str.rjust, cells[start : start + width], widths))
-        for start in range(0, len(cells), width)
-    ]
+    columns = np.reshape(_cells(matrix), matrix.shape).T
+    aligned = [np.strings.rjust(cells, max(map(len, cells))) for cells in columns]
+    return [" ".join(cells) for cells in zip(*aligned)]
 
 
 def shape(x: Any) -> str:
@@ -91,29 +85,12 @@ def is_small(x: Any) -> bool:
     return bool(columns <= MOST_COLUMNS and np.size(x) // columns <= MOST_ROWS)
 
 
+@np.errstate(all="ignore")
 def norm(x: Any) -> float:
-    array = value(x.coalesce().values if isinstance(x, IndexedSlices) else x)
-    with np.errstate(all="ignore"):
-        flat = np.asarray(array, float).ravel()
-        size = float(np.linalg.norm(flat))  # whose squares may be too large or small to hold
-        return size if 1e-150 < size < 1e150 else float(np.hypot.reduce(flat, initial=0))
-
-
-def _summary(array: Any) -> list[str]:
-    if is_dropped(array):
-        return ["large, so not kept"]
-    if not array.size:
-        return ["empty"]
-    finite = array[np.isfinite(array)]
-    lines = [f"{array.size - finite.size:,} nan or inf"] if finite.size < array.size else []
-    if finite.size:
-        with np.errstate(all="ignore"):
-            facts = {"min": finite.min(), "mean": finite.mean(dtype=float), "max": finite.max()}
-        shown = {name: number(x + 0, 3) for name, x in facts.items()}
-        if 0 < abs(facts["mean"]) < 1e-15 * float(facts["max"]):  # all that rounding leaves of 0
-            shown["mean"] = "≈ 0"
-        lines += [f"{name:<4} {x}" for name, x in shown.items()]
-    return lines
+    array = x.coalesce()._joined()[1] if isinstance(x, IndexedSlices) else x
+    flat = np.asarray(array, float).ravel()
+    size = float(np.linalg.norm(flat))  # whose squares may be too large or small to hold
+    return size if 1e-150 < size < 1e150 else float(np.hypot.reduce(flat, initial=0))
 
 
 def lookups(gradient: IndexedSlices) -> dict[int, int]:
@@ -127,34 +104,28 @@ def touched(gradient: IndexedSlices, most: int = 3) -> str:
     return f"row{'s' * (len(rows) != 1)} {listed(rows, most) or 'none'}"
 
 
-def _rows(gradient: IndexedSlices) -> list[str]:
-    ids, slices = gradient.coalesce()._joined()
-    slices = value(slices)
-    head = f"{len(ids):,} of {counted(gradient.shape[0], 'row')}"
-    if not is_small(slices):
-        return [head, touched(gradient), f"norm {number(norm(slices), 3)}"]
-    names = [f"row {row}:" for row in ids]
-    width = max(map(len, names))
-    grid = _grid(slices.reshape(len(ids), -1))
-    return [head, *[f"{name:<{width}} {line}" for name, line in zip(names, grid)]]
-
-
 def block(x: Any) -> list[str]:
     """A value as a few lines of equal length."""
     if isinstance(x, IndexedSlices):
-        return padded(_rows(x))
-    array = np.asarray(x)
+        ids, slices = x.coalesce()._joined()
+        head = f"{len(ids):,} of {counted(x.shape[0], 'row')}"
+        if not is_small(slices):
+            return padded([head, touched(x), gist(slices)])
+        names = [f"row {row}: " for row in ids]
+        return padded([head, *beside([names, _grid(slices.reshape(len(ids), -1))])])
     if not is_small(x):
-        return padded(_summary(x))
-    return _grid(array.reshape(-1, array.shape[-1])) if array.ndim else [number(array[()])]
+        return [gist(x)]
+    return _grid(x.reshape(-1, x.shape[-1])) if x.ndim else [number(x[()])]
 
 
 def gist(x: Any) -> str:
     """A large value on one line: its norm, its range if it is whole numbers, or its rows."""
     if isinstance(x, IndexedSlices):
         return touched(x, 2)
-    if not x.size or is_dropped(x) or not np.isfinite(x).all():
-        return _summary(x)[0]
+    if is_dropped(x) or not x.size:
+        return "large, so not kept" if x.size else "empty"
+    if bad := np.count_nonzero(~np.isfinite(x)):
+        return f"{bad:,} nan or inf"
     if x.dtype.kind == "f":
         return f"norm {number(norm(x), 3)}"
     return f"{int(x.min())} to {int(x.max())}"
@@ -180,14 +151,12 @@ def bracketed(x: Any) -> list[str]:
 def brief(x: Any) -> str:
     """A value on one short line."""
     if isinstance(x, IndexedSlices):
-        rows = x.coalesce()._joined()[0]
-        return f"rows {listed(rows, 4) or 'none'}; norm {number(norm(x))}"
+        return f"rows {listed(list(lookups(x)), 4) or 'none'}; norm {number(norm(x))}"
     if not x.ndim:
         return number(x[()])
     if not 0 < x.size <= MOST_COLUMNS:
         return f"norm {number(norm(x))}"
-    parts = ", ".join(map(brief, x))
-    return f"[{parts}]"
+    return f"[{', '.join(map(brief, x))}]"
 
 
 def beside(blocks: Sequence[Sequence[str]]) -> list[str]:
@@ -199,14 +168,7 @@ def beside(blocks: Sequence[Sequence[str]]) -> list[str]:
     return ["".join(parts).rstrip() for parts in zip(*columns)]
 
 
-def table(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Rows of cells, in columns."""
+def table(rows: Sequence[Sequence[str]], *after: str) -> str:
+    """Rows of cells, in columns, and any lines to go after them."""
     columns = [padded(column) for column in zip(*rows)]
-    return ["  ".join(cells).rstrip() for cells in zip(*columns)]
-
-
-class Printed:
-    """Something whose text is also what a prompt or a notebook shows for it."""
-
-    def __repr__(self) -> str:
-        return str(self)
+    return "\n".join([*["  ".join(cells).rstrip() for cells in zip(*columns)], *after])

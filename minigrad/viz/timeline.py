@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.patches import Patch
 
 from minigrad.engine.tensor import Tensor
 from minigrad.viz import style, text
 from minigrad.viz.charts import Chart, chart, plain
-from minigrad.viz.log import RETURNS, UPDATES, Change, Log
+from minigrad.viz.log import RETURNS, UPDATES, Change
+from minigrad.viz.recording import Recorder
 
 _MOST_EVENTS, _MOST_PANELS = 40, 4
 _LOOKS: dict[str, dict[str, Any]] = {
@@ -23,6 +23,7 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "handed to the optimizer": {"facecolor": style.SKY, "edgecolor": style.PAPER},
 }  # fmt: skip
 ADDED, HELD, USED, CLEARED, RETURNED, HANDED = _LOOKS
+_NUMBER: Any = {"textcoords": "offset points", "ha": "center", "fontsize": 9, "color": style.INK}
 
 
 def _bar(kind: str, change: Change) -> list[tuple[float, str]]:
@@ -36,7 +37,7 @@ def _bar(kind: str, change: Change) -> list[tuple[float, str]]:
     return [*parts[:-1], (parts[-1][0], ADDED)] if kind == "backward" else parts
 
 
-def _panel(axes: Axes, history: Log, tensor: Tensor) -> set[str]:
+def _panel(axes: Axes, history: Recorder, tensor: Tensor) -> set[str]:
     every = [event for event in history.events if tensor in event.changes]
     events, looks, label = every[:_MOST_EVENTS], set(), ""
     for x, event in enumerate(events):
@@ -51,16 +52,12 @@ def _panel(axes: Axes, history: Log, tensor: Tensor) -> set[str]:
             axes.axvspan(x - 0.5, x + 0.5, color=style.SHADE, zorder=0, linewidth=0)
         total = sum(amount for amount, _ in parts)
         label, before = text.number(total, 3), label
-        crowded = (len(events) > 20 and event.kind not in UPDATES) or (
-            len(events) <= 20 and label == before and len(label) > 5
-        )
-        if parts and parts[0][1] != CLEARED and not crowded:
+        repeated = label == before and len(label) > 5
+        crowded = event.kind not in UPDATES if len(events) > 20 else repeated
+        if parts and event.kind != "zero_grad" and not crowded:
             up = not total < 0
-            axes.annotate(
-                label, (x, ends[up]), (0, 3 if up else -3),
-                textcoords="offset points", ha="center", va="bottom" if up else "top",
-                fontsize=9, color=style.INK,
-            )  # fmt: skip
+            side, shift = ("bottom", (0, 3)) if up else ("top", (0, -3))
+            axes.annotate(label, (x, ends[up]), shift, va=side, **_NUMBER)
     labels = [e.kind + " (stale)" * e.changes[tensor].stale for e in events]
     axes.set_xticks(range(len(events)), labels, rotation=45, ha="right", rotation_mode="anchor")
     axes.axhline(0, color=style.LINE, linewidth=1)
@@ -79,7 +76,7 @@ def _panel(axes: Axes, history: Log, tensor: Tensor) -> set[str]:
     return looks
 
 
-def timeline(histories: Sequence[Log], asked: Sequence[Tensor]) -> Chart:
+def timeline(histories: Sequence[Recorder], tables: str, asked: Sequence[Tensor]) -> Chart:
     most = None if asked else _MOST_PANELS // len(histories)
     columns = [[(h, tensor) for tensor in h.chosen(asked)[:most]] for h in histories]
     counts = [sum(t in e.changes for e in h.events) for column in columns for h, t in column]
@@ -92,18 +89,13 @@ def timeline(histories: Sequence[Log], asked: Sequence[Tensor]) -> Chart:
     for column, panels in enumerate(columns):
         for row, (history, tensor) in enumerate(panels):
             # Two loops are compared on one scale. Two parameters need not be.
-            left = figure.axes[row] if column and row < len(columns[0]) else None
-            compared = left and (len(histories) > 1 or _apart(history, columns[0][row][1], tensor))
-            axes = figure.add_subplot(grid[row, column], sharey=left if compared else None)
+            left = columns[0][row][1] if column and row < len(columns[0]) else None
+            together = any(e.changes.keys() >= {left, tensor} for e in history.events)
+            compared = left is not None and (len(histories) > 1 or not together)
+            scale = figure.axes[row] if compared else None
+            axes = figure.add_subplot(grid[row, column], sharey=scale)
             looks |= _panel(axes, history, tensor)
-    key = [Patch(label=look, **_LOOKS[look]) for look in _LOOKS if look in looks]
-    figure.legend(
-        handles=key, loc="outside lower center", frameon=False, labelcolor=style.INK,
-        ncols=len(key) if figure.get_figwidth() > 2.2 * len(key) else 2 + (len(key) > 4),
-    )  # fmt: skip
+    key = {meaning: look for meaning, look in _LOOKS.items() if meaning in looks}
+    figure.key(key, len(key) if figure.get_figwidth() > 2.2 * len(key) else 2 + (len(key) > 4))
+    figure.description = tables
     return figure
-
-
-def _apart(history: Log, one: Tensor, other: Tensor) -> bool:
-    """Whether two tensors belong to different loops."""
-    return not any(one in event.changes and other in event.changes for event in history.events)

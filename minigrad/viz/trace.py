@@ -21,12 +21,10 @@ from minigrad.engine.tape import GradientTape
 from minigrad.engine.tensor import Tensor, wrap
 from minigrad.errors import NaNGradientWarning
 from minigrad.errors import seeing as mistakes
-from minigrad.errors.labels import given_name
 from minigrad.errors.recording import never_recorded
 from minigrad.errors.values import bad_value
 from minigrad.guards import cuts
 from minigrad.guards.nans import guarded_sweep, unfold
-from minigrad.nn.module import Module
 from minigrad.ops.elementwise import COPY
 from minigrad.ops.indexing import Scattered
 from minigrad.ops.unread import is_dropped
@@ -37,37 +35,26 @@ from minigrad.viz.names import Names
 from minigrad.viz.terms import Term
 
 
-def _tape_plan(target: Tensor, tape: GradientTape) -> Plan:
-    """The part of the tape that leads from everything it watched to the target."""
-    if tape._used_up and not tape._records:
+def _plan(target: Tensor, tape: GradientTape | None) -> Plan:
+    """What `backward()` would go through, or the tape from all that it watched to the target."""
+    if tape is None and not target._requires_grad:
+        raise never_recorded(target) if target._record is None else mistakes.needs_tape(target)
+    if tape is None:
+        records = (plan := behind([target._node])).order
+    elif tape._used_up and not tape._records:
         raise mistakes.released(target)
-    tape._check_target(target)
-    reached, records = {target._node}, []
-    for record in reversed(tape._records):
-        if record in reached:
-            if record.inputs is None:
-                raise mistakes.released(target)
-            records.append(record)
-            reached.update([parent for _, parent in record.edges])
-    watched = {
-        node
-        for node in reached
-        if node in tape._watched or (node not in tape._records and is_watched(node, [tape]))
-    }
-    plan = towards(watched, reversed(records))
+    else:
+        tape._check_target(target)
+        reached = {target._node}
+        for record in reversed(tape._records):
+            reached.update([parent for _, parent in record.edges if record in reached])
+        records = [record for record in tape._records if record in reached]
+        watched = {node for node in reached.difference(records) if is_watched(node, [tape])}
+        plan = towards(watched | (reached & tape._watched), records)
+    if any(record.inputs is None for record in records):
+        raise mistakes.released(target)
     if target._node not in plan.needed:
         raise mistakes.not_on_tape(target)
-    return plan
-
-
-def _plan(target: Tensor, tape: GradientTape | None) -> Plan:
-    if tape is not None:
-        return _tape_plan(target, tape)
-    if not target._requires_grad:
-        raise never_recorded(target) if target._record is None else mistakes.needs_tape(target)
-    plan = behind([target._node])
-    if any(record.inputs is None for record in plan.order):
-        raise mistakes.released(target)
     return plan
 
 
@@ -109,22 +96,30 @@ class Trace:
         self.notes: list[str] = []
         self.contributions: list[Contribution] = []
         self._names, self._boxes = Names(), dict[Any, Box]()
-        self._copies = self._mere_copies(plan)
+        uses = Counter([parent for record in plan.order for _, parent in record.edges])
+        # The engine copies each gradient that it hands out, which is no part of the maths. So a
+        # nameless result that serves only to be copied shares a box with its copy.
+        copies: dict[Any, Record] = {x.edges[0][1]: x for x in plan.order if x.op is COPY}
+        self._copies = {
+            node: copies[node]
+            for node in copies.keys() & plan.order
+            if node.op is not COPY and uses[node] == 1 and not self._names.of(node)
+        }
         with no_grad():
             for record in reversed(plan.order):
                 if record not in self._boxes:
                     self._result(record, plan, target)
-            if not plan.order:
-                self._leaf(target._node, target._value)
-            self.target = self._boxes[target._node]
+            self.target = self._source(target._node, target._value)
             self.boxes = list(dict.fromkeys(self._boxes.values()))
             ops = [box for box in self.boxes if box.op]
-            everything = folding.with_loops(folding.with_calls(ops, self._calls(plan)))
+            everything = folding.with_loops(folding.with_calls(ops, plan.order, self._names.of))
             self.units = folding.fitted(everything, depth, max_ops) or [self.target]
             if not max_ops and len(ops) > folding.WHOLE:
                 ops = list(folding.distinct(everything))
             self.stepped = set(ops[-(max_ops or folding.MOST_OPS) :])
             self.stepped.update([folding.ops_of(unit)[-1] for unit in self.units])
+            for node in plan.needed - self._copies.keys():
+                self._boxes[node].uses = uses[node]
             self._run(plan, target, gradient)
         self._remark(plan, tape is None)
         for w, cut in list(cuts.before_block(tape, plan.order).items() if tape else ())[:2]:
@@ -132,77 +127,55 @@ class Trace:
             self.notes.append(f"A constant came from {self._names.of(w) or 'a variable'}: {cause}")
         del self._names, self._boxes, self._copies  # a picture that is kept must not keep the graph
 
-    def _mere_copies(self, plan: Plan) -> dict[Node, Record]:
-        """For each nameless result that serves only to be copied, its copy. The two share a box.
-
-        The engine copies each gradient that it hands out, which is no part of the maths.
-        """
-        copies: dict[Node, Record] = {r.edges[0][1]: r for r in plan.order if r.op is COPY}
-        uses = Counter([parent for record in plan.order for _, parent in record.edges])
-        return {
-            record: copies[record]
-            for record in plan.order
-            if record in copies and record.op is not COPY
-            if uses[record] == 1 and not self._names.of(record)
-        }
-
-    def _calls(self, plan: Plan) -> dict[int, tuple[int, folding.Fold]]:
-        """By when it began, when each call of a layer or function ended, and a fold for it."""
-        calls = {}
-        for record in plan.order:  # newest first, so each call is met first at its end
-            call = record.calls
-            while call:
-                caller, start, call = call
-                if start not in calls and isinstance(caller, Module):
-                    kind = "layer" if type(caller).__module__.startswith("minigrad.") else "module"
-                    about = self._names.of_module(caller), text.printable(type(caller).__name__)
-                    calls[start] = record.time, folding.Fold(*about, kind, [])  # type: ignore[arg-type]
-                calls.setdefault(start, (record.time, folding.Fold("", caller, "layer", [])))
-        return calls
-
     def _seen(self, node: Node, value: Any) -> Any:
         """A record drops large values that no rule reads, but the tensor may still have them."""
-        tensor = self._names.tensor(node)
-        unchanged = tensor is not None and tensor._version == 0
-        return tensor._value if tensor is not None and unchanged and is_dropped(value) else value
+        tensor: Any = self._names.tensors.get(node, node)
+        is_held = isinstance(tensor, Tensor) and tensor._version == 0
+        return tensor._value if is_held and is_dropped(value) else value
 
-    def _leaf(self, node: Node, value: Any) -> Box:
-        name = self._names.unique(self._names.of(node), "w")
-        box = self._boxes[node] = Box(name, "leaf", self._seen(node, value))
-        return box
+    def _source(self, node: Node, value: Any) -> Box:
+        """A node's box. If it has none yet, it is a leaf."""
+        if node not in self._boxes:
+            name = self._names.unique(self._names.of(node), "w")
+            self._boxes[node] = Box(name, "leaf", self._seen(node, value))
+        return self._boxes[node]
 
     def _input(self, record: Record, value: Any, parent: Node | None) -> tuple[Any, Box | None]:
         """How one input of an op is written in formulas, and the box that it comes from."""
         if parent is not None:
-            box = self._boxes.get(parent) or self._leaf(parent, value)
-            box.value = value if is_dropped(box.value) else box.value
-            return Term(box.value if is_dropped(value) else value, box.name), box
+            source = self._source(parent, value)
+            source.value = value if is_dropped(source.value) else source.value
+            return Term(source.value if is_dropped(value) else value, source.name), source
         if not isinstance(value, np.ndarray | np.floating):
             return value, None
-        name = self._names.of_constant(value, record)
-        if name is None and not value.ndim:
+        if not (value.ndim or self._names.of_constant(value, record)):
             return value.dtype.type(value), None
-        key = name or id(value)
-        if key not in self._boxes or not np.array_equal(self._boxes[key].value, value, True):
-            key = id(value) if key in self._boxes else key
-            self._boxes[key] = Box(
-                self._names.unique(name, "c"), "constant", value, named=bool(name)
-            )
-        return Term(value, self._boxes[key].name), self._boxes[key]
+        source = self._constant(value, record)
+        return Term(value, source.name), source
 
+    def _constant(self, value: Any, record: Record) -> Box:
+        name = self._names.of_constant(value, record)
+        box = self._boxes.get(key := name or id(value))
+        if not (box and np.array_equal(box.value, value, True)):
+            made = Box(self._names.unique(name, "c"), "constant", value, named=bool(name))
+            box = self._boxes[id(value) if box else key] = made
+        return box
+
+    @np.errstate(all="ignore")
     def _result(self, record: Record, plan: Plan, target: Tensor) -> None:
         parents = {position: node for position, node in record.edges if node in plan.needed}
         inputs = [self._input(record, x, parents.get(i)) for i, x in enumerate(record.inputs)]
+        if hasattr(record, "origin") and (patches := inputs[-1][1]):
+            patches.inputs = [self._constant(record.origin, record)]
         known_as = self._copies.get(record, record)
         name = self._names.of(known_as)
         if known_as is target._record:
-            name = text.printable(given_name(target) or name or "out")
+            name = self._names.of(target) or name or "out"
         box = Box(self._names.unique(name, "t"), "result", self._seen(known_as, record.out))
         box.op, box.arguments = record.op, [argument for argument, _ in inputs]
         values = [x._value if isinstance(x, Term) else x for x in box.arguments]
         if is_dropped(box.value) and not any(map(is_dropped, values)):
-            with np.errstate(all="ignore"):
-                box.value = record.op.forward(*values)
+            box.value = record.op.forward(*values)
         box.formula = forward_formula(record.op, record.out, box.arguments)
         box.inputs, box.time = [source for _, source in inputs if source], record.time
         self._boxes[record] = self._boxes[known_as] = box
@@ -211,43 +184,34 @@ class Trace:
         boxes, latest, clock = self._boxes, dict[Box, tuple[int, int, Any]](), count(1)
         unit_of = {op: unit for unit in self.units for op in folding.ops_of(unit)}
         arrows = set()
-        for record in plan.order:
-            for _, parent in record.edges:
-                if parent in plan.needed and parent not in self._copies:
-                    boxes[parent].uses += 1
 
-        def watch(
-            record: Record, position: int, upstream: Any, local: Any, contribution: Any
-        ) -> None:
+        def watch(record: Record, position: int, _g: Any, local: Any, contribution: Any) -> None:
             parent = record.edges[bisect_left(record.edges, position, key=itemgetter(0))][1]
             if parent in self._copies:
                 return
             giver, receiver, amount = boxes[record], boxes[parent], _settled(contribution, parent)
-            ordinal, _, before = latest.get(receiver, (0, 0, None))
+            earlier, _, before = latest.get(receiver, (0, 0, None))
             total = amount if before is None else _added(before, amount)
-            latest[receiver] = ordinal + 1, (now := next(clock)), total
+            latest[receiver] = (ordinal := earlier + 1), (now := next(clock)), total
             arrow = unit_of[giver], unit_of.get(receiver, receiver)
-            completes = receiver.kind == "leaf" and ordinal + 1 == receiver.uses
+            completes = receiver.kind == "leaf" and ordinal == receiver.uses
             if giver in self.stepped or completes or (arrow not in arrows and arrow[0] != arrow[1]):
                 arrows.add(arrow)
                 receiver.sums[now], local = total, amount if local is contribution else local
-                amounts = upstream, local, amount, before, total
-                turn = Contribution(giver, position, receiver, *amounts, ordinal + 1, now)
+                turn = Contribution(giver, position, receiver, local, amount, before, ordinal, now)
                 self.contributions.append(turn)
 
-        wanted = {node for node in boxes if node in plan.needed}
+        everywhere = plan._replace(sources=plan.needed)
         seeds = passes.seeds_for([(target, nested.fitted_upstream(gradient, target))])
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", NaNGradientWarning)
-            found = guarded_sweep(plan._replace(sources=wanted), seeds, observer=watch, hooks=False)
+            found = guarded_sweep(everywhere, seeds, observer=watch, hooks=False)
         self.notes += [str(warning.message).partition("\n")[0] for warning in caught[:1]]
         for node, total in found.items():
             box = boxes[node]
             box.gradient = box.sums[latest.get(box, (0, 0))[1]] = _settled(total, node)
         if gradient is None and target.size != 1:
-            self.notes.append(
-                f"{self.target.name} is not a scalar: these are gradients of its sum."
-            )
+            self.notes += [f"{self.target.name} is not a scalar: these are gradients of its sum."]
 
     def _remark(self, plan: Plan, adds_to_grad: bool) -> None:
         """Say where the picture is not what the learner would get by printing."""

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from minigrad.viz.graph import Box
 
-ROW_WIDTH = 900  # in points: a row this wide can be read in a notebook and on a slide
-SLIDE_WIDTH = 1400
+_ROW_WIDTH = 900  # in points: a row this wide can be read in a notebook and on a slide
+_SLIDE_WIDTH = 1400
 _TAG_WIDTH = 60
 _THIN = 4  # a graph with more boxes than this in one column is tall enough already
 
@@ -24,19 +24,6 @@ def carried(row: Sequence[Box]) -> list[Box]:
     return list(dict.fromkeys(x for box in row for x in box.inputs if x not in row))
 
 
-def in_one_row(widths: Mapping[Box, float]) -> float:
-    """The width of a graph that is not wrapped."""
-    return sum(max(widths[box] for box in column) for column in _columns(list(widths)))
-
-
-def _columns(boxes: Sequence[Box]) -> list[list[Box]]:
-    from_end = columns_from_end(boxes)
-    columns: list[list[Box]] = [[] for _ in range(max(from_end.values()) + 1)]
-    for box in boxes:
-        columns[-1 - from_end[box]].append(box)
-    return columns
-
-
 def _filled(columns: list[list[Box]], widths: Mapping[Box, float], room: float) -> list[list[Box]]:
     """Fill each row in turn. A weight or a constant stays with the first op that uses it."""
     rows: list[list[Box]] = [[]]
@@ -51,16 +38,15 @@ def _filled(columns: list[list[Box]], widths: Mapping[Box, float], room: float) 
     return rows
 
 
-def wrapped(widths: Mapping[Box, float], most: int) -> list[list[Box]]:
-    """The boxes in rows of about equal width, or all in one row if the graph is not thin."""
-    boxes = list(widths)
-    columns = _columns(boxes)
-    if len(columns) < 2 or max(map(len, columns)) > _THIN:
+def wrapped(widths: Mapping[Box, float], widest: int) -> list[list[Box]]:
+    """The boxes in rows of about equal width, or all in one if that fits or they are not thin."""
+    from_end = columns_from_end(boxes := list(widths))
+    columns = [[x for x in boxes if from_end[x] == n] for n in sorted({*from_end.values()})[::-1]]
+    width = sum(max(widths[box] for box in column) for column in columns)
+    if width <= widest or len(columns) < 2 or max(map(len, columns)) > _THIN:
         return [boxes]
-    rows = _filled(columns, widths, most)
-    for room in range(most, 0, -20):  # as narrow as it can be without another row
-        narrower = _filled(columns, widths, room)
-        if len(narrower) > len(rows):
-            break
-        rows = narrower
+    is_model = any(box.kind == "folded" for box in boxes)  # which is to fit a slide
+    most = _SLIDE_WIDTH if is_model and _filled(columns, widths, _ROW_WIDTH)[3:] else _ROW_WIDTH
+    # The narrowest of the ways that take fewest rows.
+    rows = min((_filled(columns, widths, room) for room in range(20, most + 1, 20)), key=len)
     return rows if all(len(carried(row)) <= _THIN for row in rows) else [boxes]

@@ -52,7 +52,7 @@ def test_every_weight_has_steps_that_end_at_its_gradient(make):
 
 def test_a_layer_is_one_box_with_its_name_and_kind():
     picture = seen(mg.draw, models.cnn())
-    assert titles(picture) == [*[f"model.{n}" for n in range(8)], "cross_entropy"]
+    assert titles(picture) == ["images", *[f"model.{n}" for n in range(8)], "cross_entropy"]
     kinds = [line.split()[0] for line in texts(picture) if " → t" in line]
     assert sorted(set(kinds)) == ["Conv2d", "Flatten", "Linear", "MaxPool2d", "ReLU"]
 
@@ -60,7 +60,17 @@ def test_a_layer_is_one_box_with_its_name_and_kind():
 def test_a_function_is_one_box_too():
     kernels = mg.randn(2, 1, 3, 3, requires_grad=True)
     loss = F.max_pool2d(F.conv2d(mg.randn(1, 1, 8, 8), kernels), 2).sum()
-    assert titles(mg.draw(loss)) == ["conv2d", "max_pool2d", "loss"]
+    assert titles(mg.draw(loss)) == ["c2", "conv2d", "max_pool2d", "loss"]
+
+
+@pytest.mark.parametrize("kind", [np.array, mg.tensor])
+def test_the_images_of_a_convolution_are_shown_as_it_saw_them(kind):
+    pixels = np.arange(64.0).reshape(1, 1, 8, 8)
+    images, layer = kind(pixels / 2), nn.Conv2d(1, 2, 3, padding=1)
+    loss = layer(images).sum()
+    assert titles(mg.draw(loss)) == ["images", "layer", "loss"]
+    images += 1
+    assert np.array_equal(mg.draw(loss).values["c2"], pixels / 2)
 
 
 def test_depth_opens_one_level_at_a_time():

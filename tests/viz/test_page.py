@@ -185,6 +185,21 @@ def test_micro_batches_pile_up_with_their_rows_and_zero_grad_empties_the_pile(pa
     assert page.inner_text(".shown .weight b") == "-0.5"
 
 
+@pytest.mark.parametrize("count", [5, 8])
+def test_a_loop_of_many_weights_needs_no_scrolling_on_a_projector(page, count):
+    weights = [mg.randn(4, 4, requires_grad=True) for _ in range(count)]
+    optimizer = mg.optim.Adam(weights, lr=0.1)
+    with mg.history() as h:
+        for _ in range(3):
+            sum((w * w).sum() for w in weights).backward()
+        optimizer.step()
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.set_content(h.html())
+    page.keyboard.press("End")
+    assert page.locator(".shown .moved").count() == count
+    assert page.evaluate("working.scrollHeight <= working.clientHeight + 1")
+
+
 @pytest.mark.parametrize("make", [fan_out, lambda: forgetful_and_taped()[0]])
 def test_a_notebook_that_is_not_trusted_shows_the_text(page, make):
     shown = make()

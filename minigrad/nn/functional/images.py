@@ -121,6 +121,8 @@ def conv2d(
     patches = stack(windows.seen())  # (places in the kernel, channels, height, width, batch)
     rows = apply(TRANSPOSE, weight, (0, 2, 3, 1)).reshape(filters, -1)
     out = rows @ patches.reshape(rows.shape[1], -1)
+    if out._record is not None and patches._record is None:
+        out._record.origin = x._value
     if bias is not None:
         out = out + convert_to_tensor(bias).reshape(filters, 1)
     return windows.batch_first(out.reshape(filters, *patches.shape[2:]))
