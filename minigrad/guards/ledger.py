@@ -16,9 +16,9 @@ from minigrad.guards import origins, untrained
 from minigrad.guards.book import MOST_ENTRIES, Book
 from minigrad.guards.sites import Site, describe, here
 
-readers: ContextVar[tuple[Callable[[str, Site, Pairs], None], ...]]
+readers: ContextVar[tuple[Callable[[str, Site, Pairs, Any], None], ...]]
 readers = ContextVar("minigrad.readers", default=())
-"""Each is called after an event with its name, its site, and (tensor, gradient) pairs."""
+"""Each is called after an event with its name, its site, (tensor, gradient) pairs and its maker."""
 
 
 def hear(event: str, pairs: Pairs, by: Any = None) -> None:
@@ -26,7 +26,7 @@ def hear(event: str, pairs: Pairs, by: Any = None) -> None:
         return _CHECKS[event](pairs)
     _NOTES[event](site := (now(), frames.place(4)), pairs)
     for reader in readers.get():
-        reader(event, site, pairs)
+        reader(event, site, pairs, by)
 
 
 def _added(site: Site, pairs: Pairs, how: str = "backward") -> None:

@@ -28,6 +28,7 @@ _TITLES = {
     "grad assigned": "replaces what .grad held",
     "grad edited": "changes what .grad holds",
 } | dict.fromkeys(RETURNS, "returns gradients, and stores nothing")
+_NO_CHANGE = Change(None, None, False, [], [], None, None, {})
 _KEY = {
     "new": "just added", "held": "waiting in .grad", "used": "already used by an update",
     "stale": "used again", "gone": "just taken away", "returned": "returned, not stored",
@@ -52,19 +53,18 @@ def _bin(title: str, parts: Sequence[Part], looks: Sequence[str], room: int, cla
     return tag("div", tag("h4", title) + tag("ol", items, style=f"--plates: {room}"), classes)
 
 
-def _bins(changes: Sequence[Change], event: Event | None, w: Tensor, is_now: bool) -> str:
+def _bins(changes: Sequence[Change], kind: str, change: Change, is_now: bool) -> str:
     """What `.grad` holds and what was returned, at or after the weight's latest event."""
-    room, returns = (max(map(len, x)) for x in zip(*[(c.pile, c.returned) for c in changes]))
-    kind, change = (event.kind, event.changes[w]) if event else ("", None)
-    pile, returned = (change.pile, change.returned) if change else ((), ())
+    room, returns = max(len(x.pile) for x in changes), max(len(x.returned) for x in changes)
+    pile, returned = change.pile, change.returned
     looks = ["used" if part.used else "held" for part in pile]
     if kind == "zero_grad":
         looks = ["gone"] * len(pile) * is_now
-    elif change and change.from_grad:
+    elif change.from_grad:
         looks = [look.replace("used", "stale") if is_now else "used" for look in looks]
     elif is_now and kind in ("backward", "grad assigned", "grad edited"):
         looks[-1:] = ["new"]
-    total = text.brief(change.held.numbers) if change and change.held else "None" * bool(change)
+    total = text.brief(change.held.numbers) if change.held else "None" * bool(kind)
     stored = _bin(f".grad {tag('b', total)}", pile, looks, room, "bin")
     looks = ["gone"] * is_now if kind in (*UPDATES, "grad assigned") else ["returned"]
     in_hand = _bin("returned to you", returned, looks * len(returned), returns, "bin open")
@@ -161,25 +161,24 @@ class _Side:
 
     def _card(self, now: Event | None, w: Tensor, path: list[Part], peers: list[Part]) -> str:
         latest = next((e for e in reversed(self._past) if w in e.changes), None)
-        cells = _bins(self.changes[w], latest, w, latest is now)
+        kind, change = (latest.kind, latest.changes[w]) if latest else ("", _NO_CHANGE)
+        cells = _bins(self.changes[w], kind, change, latest is now)
         updates = [e for e in self.history.events if e.kind in UPDATES and w in e.changes]
         done = [e for e in updates if self._past and e.number <= self._past[-1].number]
-        facts, moved = "", ""
-        if done and done[-1] is now:
-            change = now.changes[w]
-            if change.amount:
-                origin = "stale" if change.stale else "held" if change.from_grad else "returned"
-                facts = _fact("read", change.amount.numbers, f"read {origin}")
-            if change.before and change.after:
-                moved = _fact("moved", change.after.numbers - change.before.numbers, "moved")
+        is_moving, facts, moved = latest is now and kind in UPDATES, "", ""
+        if is_moving and change.amount:
+            origin = "stale" if change.stale else "held" if change.from_grad else "returned"
+            facts = _fact("read", change.amount.numbers, f"read {origin}")
+        if is_moving and change.before and change.after:
+            moved = _fact("moved", change.after.numbers - change.before.numbers, "moved")
         for last in done[-1:] or updates[:1]:
             facts += "".join(_fact(*x) for x in last.changes[w].moments.items() if done)
             name = tag("h4", escape(last.optimizer or "your update"))
             cells += tag("div", name + facts, "optimizer" + " busy" * bool(moved))
         if path:
-            value = (latest and latest.changes[w].after) or path[0]
             trail = _trail(path, len(done), peers) if 1 < len(path) > len(done) else ""
-            cells += tag("div", _fact("value", value.numbers, "weight") + moved + trail)
+            value = _fact("value", (change.after or path[0]).numbers, "weight")
+            cells += tag("div", value + moved + trail)
         name, about = self.history.names[w], ""
         if w.size > WHOLE:
             name, about = self.history.name_of_element(w), f"one element of {text.shape(w)}"

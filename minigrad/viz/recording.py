@@ -55,7 +55,6 @@ class Recorder:
             raise mistakes.history_open()
         self._piles: dict[Tensor, tuple[list[Part], list[Part]]] = {}  # in `.grad`, and returned
         self._before: dict[Tensor, Part | None] = {}
-        self._by: Any = None
         ledger.readers.set((*ledger.readers.get(), self._hear))
         listeners.insert(0, self._hear_first)
         return self
@@ -65,16 +64,14 @@ class Recorder:
         listeners.remove(self._hear_first)
 
     def _hear_first(self, kind: str, pairs: Pairs, by: Any) -> None:
-        """What the ledger does not pass on: who makes an event, and the weights before it."""
-        if self._hear not in ledger.readers.get():  # it is another thread's
-            return
-        self._by = by
-        if kind == "before step":
+        """Read the weights before they change, which the ledger does not pass on."""
+        is_ours = self._hear in ledger.readers.get()  # and not another thread's
+        if is_ours and kind == "before step":
             self._meet(pairs)
-        for tensor, gradient in pairs if kind in ("before step", "before write") else ():
+        for tensor, gradient in pairs if is_ours and kind.startswith("before") else ():
             if tensor in self.names:
                 self._read(tensor, gradient if kind == "before step" else None)
-                place = self.places.setdefault(tensor, (0,) * len(tensor.shape))
+                place = self.places.setdefault(tensor, (0,) * tensor.ndim)
                 self._before[tensor] = log.read(peek(tensor), place)
 
     def _meet(self, pairs: Pairs) -> None:
@@ -90,8 +87,7 @@ class Recorder:
                 self.names[tensor] = f"{name} ({number})" if name in self.names.values() else name
 
     @np.errstate(all="ignore")
-    def _hear(self, kind: str, site: sites.Site, pairs: Pairs) -> None:
-        by, self._by = self._by, None  # or it would keep a graph
+    def _hear(self, kind: str, site: sites.Site, pairs: Pairs, by: Any) -> None:
         self._meet(pairs)
         line = site[1][0].co_filename, frames.line_of(site[1]) or 0
         if line[0] not in self.sources:
