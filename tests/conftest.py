@@ -6,6 +6,8 @@ import pytest
 
 import minigrad as mg
 
+collect_ignore = ["solutions"]  # answers to exercises, which the grader runs
+
 os.environ.setdefault("MPLBACKEND", "Agg")
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 

@@ -71,6 +71,7 @@ class Result:
     def _explain(self, finding: Finding) -> list[str]:
         label, advice = finding.mistake
         detail = "" if finding.line else finding.detail[: 2 * LONGEST_VALUE]
+        detail += "." if detail.rstrip()[-1:] not in ".?!" else ""
         blocks = [textwrap.fill(" ".join(f"{label}. {detail} {advice}".split()), WIDTH)]
         if self.exercise.secret and finding.case and finding.compared:
             question = ", ".join(map(str, finding.case.inputs.values()))

@@ -52,8 +52,9 @@ def untrained(weights: Sequence[Any]) -> Warning:
 
 def made_in_every_step(weights: Sequence[Any]) -> Warning:
     return errors.UntrainedWarning(
-        f"The layer at {frames.describe(weights[0]._taken_at)} is made anew in every step, with "
-        "new random weights, so it never learns.\nMake it once, in __init__."
+        f"The layer whose weights are made at {frames.describe(weights[0]._taken_at)} is made anew "
+        "in every step, so it never learns.\nMake that layer once, in your model's __init__, and "
+        "only call it in forward."
     )
 
 

@@ -37,7 +37,7 @@ class Sharing(Tensor):
         if old is None or new is None or not (_is_constant(old) and _is_constant(new)):
             self._gradient = new
         else:
-            passing_on([old], lambda: storage.replace(old, new._value))
+            passing_on([old], lambda: storage.replace(old, value(new)))
 
     _grad = property(attrgetter("_gradient"), _keep_gradient)
 

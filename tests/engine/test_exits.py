@@ -72,7 +72,8 @@ def test_printing_always_works():
 
 def test_percent_formatting_is_a_conversion_and_the_error_says_what_to_write():
     t = leaf(1.5) * 2
-    with pytest.raises(errors.ConversionError, match=r'"%.3f" % t.item'):
+    # From 3.15, Python puts its own words in place of any TypeError.
+    with pytest.raises(TypeError, match=r'"%.3f" % t.item|%f requires a real number'):
         "%.1f" % t  # noqa: UP031
     assert "%.1f" % t.item() == "3.0"  # noqa: UP031
 
