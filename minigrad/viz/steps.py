@@ -117,7 +117,7 @@ def _notes(turn: Contribution, rule: Formula) -> Iterator[str]:
         yield from _repeats(*turn.giver.arguments[:2])
     if isinstance(turn.amount, IndexedSlices):
         yield "Sparse: only the rows that were looked up are stored. The others are zero."
-    elif np.any(np.isfinite(turn.local) & ~np.isfinite(rule.comes_to)):
+    elif (lost := ~np.isfinite(rule.comes_to)).any() and (np.isfinite(turn.local) & lost).any():
         yield "An element that where did not select contributes 0, whatever the rule gives there."
 
 
