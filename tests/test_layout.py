@@ -104,6 +104,7 @@ def test_importing_loads_no_plotting_library():
     code = "import sys, minigrad; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "minigrad.engine" in loaded
+    assert "numpy.random" not in loaded  # it is slow to import
     assert not loaded & {"matplotlib", "graphviz", "pygraphviz", "minigrad.viz", "scipy", "torch"}
 
 

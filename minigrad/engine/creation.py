@@ -78,10 +78,10 @@ def _maker(fill: Callable[[Any, Any], Any], title: str, what: str) -> Callable[.
     return make_leaf
 
 
-_generators: list[np.random.Generator] = []
+_generators: list[Any] = []
 
 
-def generator() -> np.random.Generator:
+def generator() -> "np.random.Generator":
     """The source of all of minigrad's random numbers. Made on first use, as its import is slow."""
     if recorder.get():
         recorder.get().draw()
