@@ -1,5 +1,6 @@
 """The one module that reads frames, and only to name a line or a variable for a person."""
 
+import gc
 import os
 import sys
 import warnings
@@ -117,7 +118,9 @@ def noting_calls(packages: Collection[str], called: list[str]) -> Iterator[None]
         if event == "call" and (top := package(frame.f_globals.get("__name__"))) and not called:
             inside = takewhile(lambda outer: outer not in callers, _outwards(frame))
             names = [n for x in inside for n in (x.f_code.co_name, x.f_globals.get("__package__"))]
-            if {"__del__", "__getattr__", "importlib", "noting_calls"}.isdisjoint(names):
+            collectors = [getattr(callback, "__name__", "") for callback in gc.callbacks]
+            unasked = {"__del__", "__getattr__", "importlib", "noting_calls", *collectors}
+            if unasked.isdisjoint(names):
                 called.append(f"{top}'s {frame.f_code.co_qualname.removesuffix('.__init__')}")
 
     earlier, callers = sys.getprofile(), set(_outwards(sys._getframe(1)))

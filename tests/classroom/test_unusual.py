@@ -1,5 +1,6 @@
 """Wrong answers get their diagnosis, and right ones full marks, however they are written."""
 
+import gc
 import re
 import subprocess
 import sys
@@ -62,6 +63,17 @@ def test_a_tape_that_is_collected_meanwhile_is_no_call_of_the_engine():
     assert run(
         "rule_exp", solution("rule_exp", "    return", "    gc.collect()\n    return") + litter
     )
+
+
+def test_an_engine_that_listens_to_the_collector_is_not_called_by_the_answer():
+    jax = {"__name__": "jax"}  # which does this once it is imported, as it is on Colab
+    exec("def hear(phase, info): pass", jax)
+    gc.callbacks.append(jax["hear"])
+    try:
+        answer = solution("rule_exp", "    return", "    gc.collect()\n    return")
+        assert run("rule_exp", f"{answer}import gc\n")
+    finally:
+        gc.callbacks.remove(jax["hear"])
 
 
 @pytest.mark.parametrize(

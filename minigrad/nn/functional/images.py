@@ -18,7 +18,7 @@ from minigrad.errors.values import bad_value
 from minigrad.nn.arguments import Size2d, floats, pair
 from minigrad.nn.calls import one_box
 from minigrad.ops.indexing import GETITEM, SETITEM
-from minigrad.ops.op import derived, value
+from minigrad.ops.op import derived, layout, value
 from minigrad.ops.precision import narrow, wide
 from minigrad.ops.rows import numbered
 from minigrad.ops.shapes import RESHAPE, TRANSPOSE, integers, stack
@@ -122,7 +122,7 @@ def conv2d(
     rows = apply(TRANSPOSE, weight, (0, 2, 3, 1)).reshape(filters, -1)
     out = rows @ patches.reshape(rows.shape[1], -1)
     if out._record is not None and patches._record is None:
-        out._record.origin = x._value
+        out._record.origin = layout(x)  # only pictures look at it
     if bias is not None:
         out = out + convert_to_tensor(bias).reshape(filters, 1)
     return windows.batch_first(out.reshape(filters, *patches.shape[2:]))
