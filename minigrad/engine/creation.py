@@ -78,7 +78,7 @@ def _maker(fill: Callable[[Any, Any], Any], title: str, what: str) -> Callable[.
     return make_leaf
 
 
-_generators: list[Any] = []
+_generators: "list[np.random.Generator]" = []
 
 
 def generator() -> "np.random.Generator":
