@@ -44,6 +44,7 @@ class _Run:
         self.gave_tensors = any(isinstance(x, Tensor) for x in given)
         self.sources = [_own_source(x) for x in given]
 
+        # It is kept, because a tape that is freed lets go of its records.
         self._tape = tape = GradientTape(persistent=True, watch_accessed_variables=False)
         returned: list[Any] = []
         with tape, threads.confined(tape, returned):

@@ -39,8 +39,8 @@ def sweep(
         if (upstream := totals.pop(record, None)) is None:
             continue
         if type(upstream) in PARTS:
-            watched = read or observer or record._hooks or record in sources
-            upstream = upstream.to_dense() if watched else upstream.for_rules(record)
+            looked_at = read or observer or record._hooks or record in sources
+            upstream = upstream.to_dense() if looked_at else upstream.for_rules(record)
         if record._hooks and hooks:
             upstream = record._hooks(upstream)
         if record in sources:

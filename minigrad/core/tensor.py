@@ -82,13 +82,11 @@ def make(kind: Any, value: Any, record: Node | None = None) -> Any:
     return tensor
 
 
-_NO_INPUTS: Any = ()
-
-
 def apply(op: Op, *args: Any) -> Any:
     """Run one op. If anything wants the gradient of one of its inputs, record it."""
     for_backward, tapes, followers = scope.get()
-    inputs, edges, kind = _NO_INPUTS, [], Tensor._dense
+    inputs: tuple[Any, ...]
+    inputs, edges, kind = (), [], Tensor._dense
     requires_grad = borrowed = False
     for arg in args:
         if isinstance(arg, Tensor):

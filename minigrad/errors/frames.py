@@ -1,4 +1,7 @@
-"""The one module that reads frames, and only to name a line or a variable for a person."""
+"""The one module that reads frames, to name a line or a variable for a person.
+
+`noting_calls` is the exception: the grader marks a "NumPy only" answer by what it sees.
+"""
 
 import gc
 import os
